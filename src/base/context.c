@@ -1,0 +1,37 @@
+#include "base/context.h"
+
+#include <omp.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+void context_set_error(Context *context, Status status, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(context->message, sizeof context->message, format, arguments);
+    va_end(arguments);
+    context->status = status;
+}
+
+void context_warn(Context *context, const char *format, ...) {
+    if (!context->on_warning)
+        return;
+    char text[MESSAGE_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    context->on_warning(context->listener, text);
+}
+
+void context_progress(Context *context, const char *stage, double fraction) {
+    if (context->on_progress)
+        context->on_progress(context->listener, stage, fraction);
+}
+
+int context_threads(const Context *context) {
+    return context->threads > 0 ? context->threads : omp_get_max_threads();
+}
+
+double wall_seconds(void) {
+    return omp_get_wtime();
+}

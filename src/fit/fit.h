@@ -1,0 +1,51 @@
+// Learns a scene's free numbers from recordings.
+#pragma once
+
+#include "model/recording.h"
+#include "model/scene.h"
+
+typedef struct {
+    double time_limit; // s of wall time; infinity: none
+} FitOptions;
+
+typedef struct {
+    const char *name; // the number's name, followed by [GROUP] where it has one for each group
+    NumberId number;
+    const char *group; // or NULL
+    double guess, value;
+    bool determined;
+    double interval[2]; // 95%, when determined
+    const char *reason; // why it is not determined
+} FittedValue;
+
+typedef struct {
+    const char *name; // of a column, or BODY.rotation
+    const char *unit;
+    double deviation; // of the residuals, robustly
+} FittedNoise;
+
+// Mean open-loop error of one body or marker; NaN where it was not measured.
+typedef struct {
+    const char *name;
+    double position, rotation; // m, rad
+} ForecastError;
+
+typedef struct {
+    Arena arena; // owns everything here
+    FittedValue *values;
+    int value_count;
+    FittedNoise *noise;
+    int noise_count;
+    ForecastError *held_out; // over `held_out_trajectories`, before they joined the fit
+    int held_out_count, held_out_trajectories;
+    int trajectories;
+    size_t rows;
+    double seconds;
+    bool within_noise; // the model follows whole trajectories about as closely as short pieces
+    bool cut_short;    // by the time limit
+} Fit;
+
+// NULL on failure.
+Fit *fit_scene(Context *context, const Scene *scene, const Recording *const *recordings,
+               int recording_count, const FitOptions *options);
+void fit_free(Fit *fit);

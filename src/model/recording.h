@@ -1,0 +1,52 @@
+// Recorded or computed motion, in the scene's names and SI units.
+#pragma once
+
+#include "base/arena.h"
+
+typedef struct {
+    const char *label; // the `trajectory` cell, numbers in their shortest spelling; "0" without one
+    size_t *rows;      // its rows, by rising time
+    size_t row_count;
+} Trajectory;
+
+typedef struct {
+    const char *name;
+    double *values; // [row]; NaN: not measured
+} Column;
+
+// Rows keep the order of their file. Neither `t` nor `trajectory` is among the columns.
+typedef struct Recording {
+    Arena arena;      // owns everything here
+    const char *path; // for messages
+    size_t row_count;
+    double *time; // [row], s
+    Column *columns;
+    int column_count;
+    size_t column_capacity;
+    Trajectory *trajectories; // by first appearance; none is empty
+    int trajectory_count;
+    bool labelled; // it has a `trajectory` column or axis
+} Recording;
+
+// `recording.table`: a row of text cells for each trajectory.
+typedef struct Table {
+    const char *path;
+    int row_count, column_count;
+    const char **names;
+    const char **labels; // [row], spelled as Trajectory.label is
+    const char **cells;  // [row][column], trimmed
+    double *numbers;     // [row][column]; NaN where the cell is empty or a word
+    int *lines;          // [row]
+} Table;
+
+// Has `time` and `trajectories` allocated and zeroed, and no columns. NULL: out of memory.
+Recording *recording_create(size_t row_count, int trajectory_count);
+void recording_free(Recording *recording);
+// The new column is all NaN, and the name is copied. NULL: out of memory.
+double *recording_add_column(Recording *recording, const char *name);
+// NULL when it is absent.
+double *recording_column(const Recording *recording, const char *name);
+
+// Each is -1 when there is none.
+int table_row(const Table *table, const char *label);
+int table_column(const Table *table, const char *name);

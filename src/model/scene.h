@@ -1,0 +1,143 @@
+// A scene as written: plain data, constant once read. Every physical number is an index into one
+// flat list, so any of them can be fitted, varied or differentiated by without further code.
+#pragma once
+
+#include "base/arena.h"
+#include "geometry/shape.h"
+
+// Index into Scene.numbers. Number 0 is the constant zero and stands for "not written".
+// A named parameter has one id wherever it is used. In 2D a vector's z is 0.
+typedef int NumberId;
+
+typedef enum { DOMAIN_ANY, DOMAIN_NOT_NEGATIVE, DOMAIN_POSITIVE, DOMAIN_ZERO_TO_ONE } Domain;
+
+typedef struct {
+    const char *group; // a trajectory's label, or a cell of the table column `per`
+    double value;
+} GroupValue;
+
+typedef struct {
+    const char *name; // the parameter's name, or the path of its key: contact.pairs.0.friction
+    const char *unit; // SI, for display; "" when it has none
+    int line;
+    bool named;      // listed under `parameters`
+    double value;    // or the guess; with `column`, what stands in for an empty cell, or NaN
+    double min, max; // as written, narrowed to the domain; infinite where there is no bound
+    Domain domain;   // the narrowest of its uses
+    bool free;       // {fit: ...}
+    const char *per; // NULL, "trajectory" or a column of the table: one value for each group
+    GroupValue *group_values; // `values: {GROUP: v}`, which a fitted scene carries
+    int group_value_count;
+    const char *column; // NULL, or the table column that gives it, times `scale`
+    double scale;
+} Number;
+
+// A quaternion w x y z of any length (all ids 0: none); in 2D, turn[0] is the angle.
+typedef struct {
+    NumberId position[3];
+    NumberId turn[4];
+} Placement;
+
+typedef struct {
+    const ShapeKind *kind;
+    NumberId size[3]; // a plane's normal, of any length
+    NumberId offset;  // planes only
+    Placement placement;
+} ScenePart;
+
+typedef enum { MOTION_FREE, MOTION_FIXED, MOTION_DRIVEN } Motion;
+
+typedef struct {
+    const char *name;
+    int line;
+    bool spins;    // false for a particle
+    Motion motion; // a body with a plane is fixed unless it is driven
+    ScenePart *parts;
+    int part_count;
+    NumberId mass, density; // at most one is written
+    NumberId inertia[6];    // xx yy zz xy xz yz
+    int inertia_count;      // 0, 1, 3 or 6
+    NumberId center[3];
+    bool has_center;
+    Placement placement;
+    NumberId velocity[3];
+    NumberId spin[3]; // in 2D it is spin[2]
+} SceneBody;
+
+enum { WORLD = -1 }; // in place of a body's index
+
+typedef struct {
+    const char *name;
+    int body; // or WORLD
+    NumberId at[3];
+} SceneMarker;
+
+typedef enum { LAW_RIGID, LAW_COMPLIANT } ContactLaw;
+
+// The reader fills every field: an exception inherits what it leaves out from the scene's rule.
+typedef struct {
+    int between[2]; // bodies, in exceptions only
+    bool collide;
+    ContactLaw law;
+    NumberId friction, restitution;
+    NumberId stiffness, damping; // N/m and N s/m at each contact point, for LAW_COMPLIANT
+} ContactRule;
+
+typedef struct TermKind TermKind;
+enum { MOST_TERM_NUMBERS = 4 };
+
+typedef struct {
+    const char *name;
+    int line;
+    const TermKind *kind;
+    int *bodies; // `between` (two, either may be WORLD) or `of`
+    int body_count;
+    NumberId at[2][3];                   // with `between`: a point in each body's frame
+    NumberId numbers[MOST_TERM_NUMBERS]; // in the order of the kind's fields
+} SceneTerm;
+
+// value = scale * (from - minus) + offset, after units
+typedef struct {
+    const char *name, *from, *minus; // `minus` may be NULL
+    double scale, offset;
+    int line;
+} ColumnRule;
+
+// The scene's `recording:` block.
+typedef struct {
+    double metres_per_unit; // 0 when not written
+    bool degrees, y_up;
+    double rate; // Hz; 0 when not written
+    ColumnRule *columns;
+    int column_count;
+    const char **ignore; // patterns with *
+    int ignore_count;
+    const char *table;        // path, usable from the working directory; or NULL
+    const char *begin_column; // of the table; or NULL, and `begin` holds
+    double begin;             // s; -infinity when not written
+    bool start_from_scene, unnamed_absent;
+} RecordingRules;
+
+typedef struct Table Table;
+
+typedef struct Scene {
+    Arena arena;      // owns everything here
+    const char *path; // for messages, and to resolve relative paths
+    int dimensions;
+    Number *numbers;
+    int number_count;
+    NumberId gravity[3];
+    bool gravity_is_number; // gravity[0] pulls along minus the last axis
+    NumberId step;          // s; the longest time step allowed
+    SceneBody *bodies;
+    int body_count;
+    SceneMarker *markers;
+    int marker_count;
+    SceneTerm *terms;
+    int term_count;
+    ContactRule contact;
+    ContactRule *exceptions;
+    int exception_count;
+    RecordingRules recording;
+    const Table *table; // `recording.table`, loaded; or NULL
+} Scene;
