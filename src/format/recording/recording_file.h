@@ -1,0 +1,43 @@
+// Recordings and their tables, to and from files and arrays. Readers return NULL on failure.
+#pragma once
+
+#include "model/recording.h"
+#include "model/scene.h"
+
+// Which rows to keep. A NULL Selection keeps all.
+typedef struct {
+    const char *trajectories; // labels and inclusive ranges, such as "0-99,120"; NULL: all
+    double from, to;          // s, inclusive; infinite for no bound
+} Selection;
+
+// Reads CSV or npz. With a scene, its `recording:` block is applied and the result holds only
+// columns of scene_signals; without one, every numeric column is kept under its own name.
+Recording *recording_read(Context *context, const char *path, const Scene *scene,
+                          const Selection *selection);
+
+// Reads a file that is already in the scene's names and units, such as a prediction. The scene,
+// if any, picks the columns, `predicted` is kept too, and the `recording:` block is not applied.
+Recording *recording_read_unmapped(Context *context, const char *path, const Scene *scene,
+                                   const Selection *selection);
+
+// A column as an npz holds it: (length), or (trajectory_count, length) in row-major order.
+typedef struct {
+    const char *name;
+    const double *values;
+    size_t trajectory_count; // 0: no trajectory axis
+    size_t length;
+    const char *const *texts; // in place of `values`, for text labels in `trajectory`
+} RecordingArray;
+
+// As recording_read, from arrays, which are copied. `name` stands for the path in messages.
+// `trajectory` has a label for each row, or one for each entry of the trajectory axis.
+Recording *recording_from_arrays(Context *context, const char *name, const RecordingArray *arrays,
+                                 int array_count, const Scene *scene, const Selection *selection);
+
+// Writes npz when the path ends in .npz, and CSV otherwise.
+bool recording_write(Context *context, const Recording *recording, const char *path);
+// Whether recording_write could write there, for use before long work.
+bool recording_check_output(Context *context, const char *path);
+
+// Reads `recording.table`, a CSV file with a `trajectory` column, into `arena`.
+const Table *table_read(Context *context, Arena *arena, const char *path);

@@ -1,0 +1,67 @@
+#include "model/recording.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+Recording *recording_create(size_t row_count, int trajectory_count) {
+    Recording *recording = calloc(1, sizeof *recording);
+    if (!recording)
+        return NULL;
+    recording->path = "recording";
+    recording->row_count = row_count;
+    recording->trajectory_count = trajectory_count;
+    recording->time = ARENA_NEW(&recording->arena, double, row_count);
+    recording->trajectories = ARENA_NEW(&recording->arena, Trajectory, trajectory_count);
+    if (!recording->time || !recording->trajectories) {
+        recording_free(recording);
+        return NULL;
+    }
+    return recording;
+}
+
+void recording_free(Recording *recording) {
+    if (!recording)
+        return;
+    free(recording->columns);
+    arena_free(&recording->arena);
+    free(recording);
+}
+
+double *recording_add_column(Recording *recording, const char *name) {
+    Column column = {arena_format(&recording->arena, "%s", name),
+                     ARENA_TAKE(&recording->arena, double, recording->row_count)};
+    if (!column.name || !column.values ||
+        !ARRAY_RESERVE(recording->columns, recording->column_capacity, recording->column_count + 1))
+        return NULL;
+    for (size_t row = 0; row < recording->row_count; row++)
+        column.values[row] = NAN;
+    recording->columns[recording->column_count++] = column;
+    return column.values;
+}
+
+double *recording_column(const Recording *recording, const char *name) {
+    for (int i = 0; i < recording->column_count; i++)
+        if (strcmp(recording->columns[i].name, name) == 0)
+            return recording->columns[i].values;
+    return NULL;
+}
+
+static int find_text(const char *const *texts, int count, const char *wanted) {
+    for (int i = 0; i < count; i++)
+        if (strcmp(texts[i], wanted) == 0)
+            return i;
+    return -1;
+}
+
+int table_row(const Table *table, const char *label) {
+    return find_text(table->labels, table->row_count, label);
+}
+
+int table_column(const Table *table, const char *name) {
+    int column = find_text(table->names, table->column_count, name);
+    for (int i = 0; column < 0 && i < table->column_count; i++)
+        if (strcasecmp(table->names[i], name) == 0)
+            column = i;
+    return column;
+}

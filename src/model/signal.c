@@ -1,0 +1,61 @@
+#include "model/signal.h"
+
+typedef struct {
+    SignalKind kind;
+    const char *suffixes[2][4]; // in 2D and in 3D
+    bool needs_spin, needs_body, needs_free_body;
+} SignalForm;
+
+static const SignalForm FORMS[] = {
+    {SIGNAL_POSITION, {{"x", "y"}, {"x", "y", "z"}}, false, false, false},
+    {SIGNAL_ORIENTATION, {{NULL}, {"qw", "qx", "qy", "qz"}}, true, true, false},
+    {SIGNAL_ANGLE, {{"angle"}, {NULL}}, true, true, false},
+    {SIGNAL_VELOCITY, {{"vx", "vy"}, {"vx", "vy", "vz"}}, false, false, false},
+    {SIGNAL_SPIN, {{NULL}, {"wx", "wy", "wz"}}, true, true, false},
+    {SIGNAL_RATE, {{"rate"}, {NULL}}, true, true, false},
+    {SIGNAL_FORCE, {{"fx", "fy"}, {"fx", "fy", "fz"}}, false, true, true},
+    {SIGNAL_TORQUE, {{"tz"}, {"tx", "ty", "tz"}}, true, true, true},
+};
+enum { FORM_COUNT = sizeof FORMS / sizeof *FORMS };
+
+// `owner` has its name, body and marker filled in.
+static bool add_signals(Arena *arena, const Scene *scene, Signal owner, Signals *signals) {
+    const SceneBody *body = owner.marker < 0 ? &scene->bodies[owner.body] : NULL;
+    for (const SignalForm *form = FORMS; form < FORMS + FORM_COUNT; form++) {
+        bool applies = body ? (body->spins || !form->needs_spin) &&
+                                  (body->motion == MOTION_FREE || !form->needs_free_body)
+                            : !form->needs_body;
+        const char *const *suffixes = form->suffixes[scene->dimensions == 3];
+        if (!applies || !suffixes[0])
+            continue;
+        Signal signal = owner;
+        signal.kind = form->kind;
+        for (; signal.width < 4 && suffixes[signal.width]; signal.width++) {
+            signal.columns[signal.width] =
+                arena_format(arena, "%s.%s", owner.owner, suffixes[signal.width]);
+            if (!signal.columns[signal.width])
+                return false;
+        }
+        signals->items[signals->count++] = signal;
+    }
+    return true;
+}
+
+bool scene_signals(Arena *arena, const Scene *scene, Signals *signals) {
+    size_t owners = (size_t)scene->body_count + (size_t)scene->marker_count;
+    *signals = (Signals){ARENA_TAKE(arena, Signal, owners * FORM_COUNT), 0};
+    if (!signals->items)
+        return false;
+    for (int i = 0; i < scene->body_count; i++) {
+        Signal owner = {.owner = scene->bodies[i].name, .body = i, .marker = -1};
+        if (scene->bodies[i].motion != MOTION_FIXED && !add_signals(arena, scene, owner, signals))
+            return false;
+    }
+    for (int i = 0; i < scene->marker_count; i++) {
+        const SceneMarker *marker = &scene->markers[i];
+        Signal owner = {.owner = marker->name, .body = marker->body, .marker = i};
+        if (!add_signals(arena, scene, owner, signals))
+            return false;
+    }
+    return true;
+}
