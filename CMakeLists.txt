@@ -1,19 +1,78 @@
-cmake_minimum_required(VERSION 3.20)
+cmake_minimum_required(VERSION 3.24)
 project(visviva VERSION 0.1.0 LANGUAGES C)
 
+option(VISVIVA_TESTS "Build the tests and the benchmarks" ON)
+option(VISVIVA_SANITIZE "Check memory use and undefined behaviour while running" OFF)
+
 set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
 endif()
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra -fno-math-errno)
+if(VISVIVA_SANITIZE)
+  set(SANITIZERS -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
+  add_compile_options(${SANITIZERS} -fno-omit-frame-pointer)
+  add_link_options(${SANITIZERS})
+endif()
 
 find_package(OpenMP REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(ALGEBRA REQUIRED IMPORTED_TARGET lapacke openblas)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET openblas lapacke yaml-0.1 jansson libzip)
+find_library(CSV_LIBRARY csv REQUIRED)
 
+# The whole library with its inner symbols visible, for the tests and the command.
 file(GLOB_RECURSE ENGINE_SOURCES CONFIGURE_DEPENDS src/*.c)
 add_library(engine STATIC ${ENGINE_SOURCES})
+target_compile_definitions(engine PRIVATE VISVIVA_VERSION="${PROJECT_VERSION}")
 target_include_directories(engine PUBLIC src include)
-target_link_libraries(engine PUBLIC OpenMP::OpenMP_C PkgConfig::ALGEBRA m)
+target_link_libraries(engine PUBLIC OpenMP::OpenMP_C PkgConfig::LIBRARIES ${CSV_LIBRARY} m)
+
+# libvisviva.so, which exports only what include/visviva.h declares.
+add_library(library SHARED $<TARGET_OBJECTS:engine>)
+set_target_properties(library PROPERTIES
+  OUTPUT_NAME visviva VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+target_include_directories(library PUBLIC include)
+target_link_libraries(library PRIVATE engine)
+target_link_options(library PRIVATE
+  LINKER:--version-script=${PROJECT_SOURCE_DIR}/src/api/exports.map)
+
+if(VISVIVA_TESTS)
+  pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+
+  file(GLOB SUPPORT_SOURCES CONFIGURE_DEPENDS tests/support/*.c)
+  add_library(support STATIC EXCLUDE_FROM_ALL ${SUPPORT_SOURCES})
+  target_include_directories(support PUBLIC tests)
+  target_compile_definitions(support PUBLIC
+    SOURCE_FOLDER="${PROJECT_SOURCE_DIR}" BUILD_FOLDER="${PROJECT_BINARY_DIR}")
+  target_link_libraries(support PUBLIC engine PkgConfig::CMOCKA)
+
+  # Makes a program of each matching file, and a target `group` that builds them all.
+  function(add_programs group pattern)
+    add_custom_target(${group})
+    file(GLOB sources CONFIGURE_DEPENDS ${pattern})
+    foreach(source ${sources})
+      cmake_path(GET source STEM name)
+      if(group STREQUAL benchmarks)
+        add_executable(bench_${name} EXCLUDE_FROM_ALL ${source})
+        set_target_properties(bench_${name} PROPERTIES
+          OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY bench)
+        set(name bench_${name})
+      else()
+        add_executable(${name} EXCLUDE_FROM_ALL ${source})
+        add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+        set_tests_properties(${name} PROPERTIES LABELS ${group})
+      endif()
+      target_link_libraries(${name} PRIVATE support)
+      add_dependencies(${group} ${name})
+    endforeach()
+  endfunction()
+
+  enable_testing()
+  add_programs(quick_tests tests/test_*.c)
+  add_programs(slow_tests tests/slow/test_*.c)
+  add_programs(benchmarks bench/*.c)
+endif()

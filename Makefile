@@ -1,0 +1,56 @@
+# A front for CMake. Each target first installs the Debian packages that it lacks.
+#   make            build/visviva, build/libvisviva.so and the examples
+#   make demo       learns a tossed box from a noisy recording
+#   make test       the quick tests; ONLY=test_api builds and runs one
+#   make test-full  the slow tests too
+#   make sanitize   the quick tests under AddressSanitizer and UBSan
+#   make lint       format, clang-tidy and the direction of includes
+#   make bench      the benchmarks, on the data sets in DATA
+BUILD ?= build
+DATA ?= ../shared/data
+JOBS ?= $(shell nproc)
+CMAKE_FLAGS ?=
+
+BUILD_PACKAGES = gcc libc6-dev cmake ninja-build pkg-config libyaml-dev libjansson-dev \
+	libcsv-dev libzip-dev libopenblas-pthread-dev liblapacke-dev libcmocka-dev
+SANITIZE_PACKAGES = libasan8 libubsan1
+LINT_PACKAGES = clang-format clang-tidy libomp-dev
+
+COMPILE = cmake --build $(BUILD) --parallel $(JOBS) --target
+CTEST = ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error
+
+.PHONY: all configure demo test test-full sanitize lint bench clean
+
+all: configure
+	@$(COMPILE) all
+
+configure:
+	@scripts/install-packages $(BUILD_PACKAGES)
+	@cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING $(CMAKE_FLAGS) >/dev/null
+
+demo: all
+	@examples/tosses/demo $(BUILD)
+
+test: configure
+	@$(COMPILE) $(or $(ONLY),quick_tests)
+	@$(CTEST) $(if $(ONLY),--tests-regex '^$(ONLY)$$',--label-regex quick_tests)
+
+test-full: configure
+	@$(COMPILE) quick_tests slow_tests
+	@$(CTEST)
+
+sanitize:
+	@scripts/install-packages $(SANITIZE_PACKAGES)
+	@$(MAKE) --no-print-directory test BUILD=$(BUILD)/sanitize \
+		CMAKE_FLAGS='$(CMAKE_FLAGS) -DVISVIVA_SANITIZE=ON -DCMAKE_BUILD_TYPE=RelWithDebInfo'
+
+lint: configure
+	@scripts/install-packages $(LINT_PACKAGES)
+	@scripts/lint $(BUILD) $(FILES)
+
+bench: all
+	@$(COMPILE) benchmarks
+	@set -e; for name in $(basename $(wildcard bench/*.c)); do $(BUILD)/$$name $(DATA); done
+
+clean:
+	rm -rf $(BUILD)
