@@ -1,0 +1,163 @@
+#include "model/model.h"
+
+#include "model/mass.h"
+
+Model *model_create(const Scene *scene) {
+    Arena arena = {0};
+    Model *model = ARENA_NEW(&arena, Model, 1);
+    Real *numbers = ARENA_NEW(&arena, Real, scene->number_count);
+    Body *bodies = ARENA_NEW(&arena, Body, scene->body_count);
+    bool allocated = model && numbers && bodies;
+    for (int b = 0; allocated && b < scene->body_count; b++) {
+        bodies[b].parts = ARENA_NEW(&arena, Part, scene->bodies[b].part_count);
+        allocated = bodies[b].parts;
+    }
+    if (!allocated) {
+        arena_free(&arena);
+        return NULL;
+    }
+    for (int n = 0; n < scene->number_count; n++)
+        numbers[n] = real(scene->numbers[n].value);
+    *model = (Model){.arena = arena, .scene = scene, .numbers = numbers, .bodies = bodies};
+    return model;
+}
+
+void model_free(Model *model) {
+    if (model)
+        arena_free(&model->arena);
+}
+
+Real3 model_vector(Tape *tape, const Model *model, const NumberId ids[3]) {
+    return real3_join(tape, model->numbers[ids[0]], model->numbers[ids[1]], model->numbers[ids[2]]);
+}
+
+static bool is_turned(const Placement *placement) {
+    return placement->turn[0] || placement->turn[1] || placement->turn[2] || placement->turn[3];
+}
+
+static Pose evaluate_placement(Tape *tape, const Model *model, const Placement *placement) {
+    Pose pose = {model_vector(tape, model, placement->position), rotation(quat_identity())};
+    Real first = model->numbers[placement->turn[0]];
+    if (model->scene->dimensions == 2)
+        pose.rotation = rotation_exp(tape, real3_join(tape, real(0), real(0), first));
+    else if (is_turned(placement))
+        pose.rotation = rotation_from_quaternion(tape, first,
+                                                 model_vector(tape, model, &placement->turn[1]));
+    return pose;
+}
+
+static Shape evaluate_shape(Tape *tape, const Model *model, const ScenePart *part) {
+    Shape shape = {part->kind, model_vector(tape, model, part->size),
+                   evaluate_placement(tape, model, &part->placement),
+                   model->scene->dimensions == 2};
+    if (part->kind->unbounded) {
+        shape.size = real3_unit(tape, shape.size);
+        Real3 surface = real3_scale(tape, model->numbers[part->offset], shape.size);
+        shape.pose.position = pose_apply(tape, &shape.pose, surface);
+    }
+    return shape;
+}
+
+// Moves the parts to the centre of mass, and measures how far they reach from it.
+static void center_parts(Tape *tape, Body *body) {
+    for (int p = 0; p < body->part_count; p++) {
+        Part *part = &body->parts[p];
+        const ShapeKind *kind = part->shape.kind;
+        Pose *pose = &part->shape.pose;
+        pose->position = real3_sub(tape, pose->position, body->center);
+        double offset = vec3_length(pose->position.value);
+        part->centered = offset == 0 && vec3_length(pose->rotation.value.v) == 0 &&
+                         !pose->position.slot && !pose->rotation.slot;
+        part->outer_radius = kind->unbounded ? INFINITY : kind->outer_radius(&part->shape);
+        part->inner_radius = kind->unbounded ? INFINITY : kind->inner_radius(&part->shape);
+        body->radius = larger(body->radius, offset + part->outer_radius);
+        body->turning_radius =
+            larger(body->turning_radius, offset + (kind->round ? 0 : part->outer_radius));
+    }
+}
+
+static bool evaluate_body(Context *context, Tape *tape, const Model *model,
+                          const SceneBody *written, Body *body) {
+    *body = (Body){.motion = written->motion,
+                   .absent = body->absent,
+                   .parts = body->parts,
+                   .part_count = written->part_count};
+    for (int p = 0; p < body->part_count; p++)
+        body->parts[p].shape = evaluate_shape(tape, model, &written->parts[p]);
+    if (!body_evaluate_mass(context, tape, model, written, body))
+        return false;
+    center_parts(tape, body);
+
+    Frame origin = {.pose = evaluate_placement(tape, model, &written->placement)};
+    if (body->motion != MOTION_FIXED) {
+        origin.velocity = model_vector(tape, model, written->velocity);
+        origin.spin = model_vector(tape, model, written->spin);
+    }
+    if (model->scene->dimensions == 2)
+        origin.angle = model->numbers[written->placement.turn[0]].value;
+    body->start = body_frame_from_origin(tape, body, origin);
+    return true;
+}
+
+bool model_evaluate(Context *context, Tape *tape, Model *model) {
+    const Scene *scene = model->scene;
+    Real3 down = real3(vec3_scale(-1, vec3_axis(scene->dimensions - 1)));
+    model->gravity = scene->gravity_is_number
+                         ? real3_scale(tape, model->numbers[scene->gravity[0]], down)
+                         : model_vector(tape, model, scene->gravity);
+    for (int b = 0; b < scene->body_count; b++)
+        if (!evaluate_body(context, tape, model, &scene->bodies[b], &model->bodies[b]))
+            return false;
+    return true;
+}
+
+const ContactRule *model_contact_rule(const Model *model, int a, int b) {
+    const Scene *scene = model->scene;
+    for (int k = scene->exception_count - 1; k >= 0; k--) {
+        const int *pair = scene->exceptions[k].between;
+        if ((pair[0] == a && pair[1] == b) || (pair[0] == b && pair[1] == a))
+            return &scene->exceptions[k];
+    }
+    return &scene->contact;
+}
+
+double body_mobility(const Body *body, Vec3 lever) {
+    const Real3 *row = body->inverse_inertia.row;
+    double turning = body->isotropic ? body->inverse_moment.value
+                                     : row[0].value.x + row[1].value.y + row[2].value.z;
+    return body->inverse_mass.value + turning * vec3_dot(lever, lever);
+}
+
+double body_kinetic_energy(const Body *body, const Frame *frame) {
+    Vec3 velocity = frame->velocity.value, spin = frame->spin.value;
+    double twice = body->mass.value * vec3_dot(velocity, velocity);
+    if (body->isotropic)
+        return (twice + body->inertia.row[2].value.z * vec3_dot(spin, spin)) / 2;
+    Real3 local = rotation_undo(NULL, frame->pose.rotation, frame->spin);
+    return (twice + vec3_dot(local.value, real33_apply(NULL, &body->inertia, local).value)) / 2;
+}
+
+static bool is_always_zero(Real3 a) {
+    return !a.slot && a.value.x == 0 && a.value.y == 0 && a.value.z == 0;
+}
+
+Anchor model_anchor(Tape *tape, const Model *model, const Frame *frames, int body, Real3 at) {
+    if (body == WORLD)
+        return (Anchor){.position = at};
+    const Frame *frame = &frames[body];
+    Real3 local = real3_sub(tape, at, model->bodies[body].center);
+    if (is_always_zero(local))
+        return (Anchor){.position = frame->pose.position, .velocity = frame->velocity};
+    Real3 lever = rotation_apply(tape, frame->pose.rotation, local);
+    return (Anchor){lever, real3_add(tape, frame->pose.position, lever),
+                    real3_add(tape, frame->velocity, real3_cross(tape, frame->spin, lever))};
+}
+
+Frame body_frame_from_origin(Tape *tape, const Body *body, Frame origin) {
+    if (is_always_zero(body->center))
+        return origin;
+    Real3 lever = rotation_apply(tape, origin.pose.rotation, body->center);
+    origin.pose.position = real3_add(tape, origin.pose.position, lever);
+    origin.velocity = real3_add(tape, origin.velocity, real3_cross(tape, origin.spin, lever));
+    return origin;
+}

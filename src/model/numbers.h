@@ -1,0 +1,13 @@
+// The values that a scene's numbers take in one trajectory.
+#pragma once
+
+#include "model/scene.h"
+
+// The group of a number that has `per`: the trajectory's label, or its cell of the table.
+// NULL on failure.
+const char *number_group(Context *context, const Scene *scene, NumberId id, const char *label);
+
+// Fills values[scene->number_count]. A NULL label stands for no trajectory in particular: it takes
+// the table's first row, and the plain guess of a number that differs between groups.
+bool numbers_for_trajectory(Context *context, const Scene *scene, const char *label,
+                            double *values);

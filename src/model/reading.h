@@ -1,0 +1,17 @@
+// The value of a signal in a state.
+#pragma once
+
+#include "model/model.h"
+#include "model/signal.h"
+
+typedef struct {
+    double value[4]; // as its columns hold it
+    Slot slot;       // the first of signal_freedoms(); an orientation's are a turn in world axes
+} Reading;
+
+// Not for inputs.
+Reading signal_read(Tape *tape, const Model *model, const Frame *frames, const Signal *signal);
+
+static inline int signal_freedoms(const Signal *signal) {
+    return signal->kind == SIGNAL_ORIENTATION ? 3 : signal->width;
+}
