@@ -22,6 +22,28 @@ typedef struct {
     Real3 gyration; // moments of inertia per unit mass, m^2; in 2D only z counts
 } ShapeMass;
 
+// A piece of a shape's surface, in the shape's own frame.
+typedef enum { FEATURE_CORNER, FEATURE_EDGE, FEATURE_RIM, FEATURE_FACE } FeatureType;
+
+typedef struct {
+    FeatureType type;
+    int id;         // unique within its shape, and under FEATURE_IDS
+    bool padded;    // the surface lies R = size.x away from it, as a capsule's does from its axis
+    Vec3 anchor;    // its middle, in units of the shape's `extents`
+    Vec3 direction; // unit: along an edge, out of a face, or the axis of a rim (a circle of radius
+                    // R)
+    double half_length; // of an edge, m
+} Feature;
+
+enum { FEATURE_IDS = 1 << 15, MOST_FEATURES = 32, MOST_DIRECTIONS = 3 };
+
+// The surface nearest to a point.
+typedef struct {
+    Feature feature;
+    Vec3 normal;     // unit, outwards
+    double distance; // negative inside
+} Nearest;
+
 struct ShapeKind {
     const char *name;  // its key in a scene
     int size_count[2]; // how many numbers it takes in 2D and in 3D; 0: not offered there
@@ -30,7 +52,25 @@ struct ShapeKind {
     ShapeMass (*mass)(Tape *tape, const Shape *shape);
     double (*outer_radius)(const Shape *shape); // of the least ball about its centre that holds it
     double (*inner_radius)(const Shape *shape); // of the largest ball (disk) that it holds
+
+    // What `collide` asks of a bounded shape. Points and directions are in the shape's frame.
+    Real3 (*extents)(Tape *tape, const Shape *shape);    // the lengths that scale its anchors
+    double (*reach)(const Shape *shape, Vec3 direction); // the largest direction . x within it
+    Nearest (*nearest)(const Shape *shape, Vec3 point);
+    // Lists the features that a neighbour in the direction `toward` may meet; NULL: all of them.
+    int (*features)(const Shape *shape, const Vec3 *toward, Feature *features);
+    // Lists the directions of its edges or faces, once each whatever their sign.
+    int (*directions)(const Shape *shape, FeatureType type, Vec3 *directions);
 };
 
 extern const ShapeKind SHAPE_SPHERE, SHAPE_BOX, SHAPE_CAPSULE, SHAPE_CYLINDER, SHAPE_PLANE;
 extern const ShapeKind *const SHAPE_KINDS[]; // ends with NULL
+
+// A rim that is tilted less than this (rad) lies flat: it has no lowest point worth following.
+#define FLAT_TILT 1e-4
+
+// The unit vector along `offset`, or `otherwise` when that is zero.
+static inline Vec3 direction_or(Vec3 offset, Vec3 otherwise) {
+    double length = vec3_length(offset);
+    return length > 1e-150 ? vec3_scale(1 / length, offset) : otherwise;
+}
