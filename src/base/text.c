@@ -170,22 +170,22 @@ static int edit_distance(const char *a, int a_length, const char *b, int b_lengt
     return cost[a_length][b_length];
 }
 
-void nearest_offer(Nearest *nearest, const char *name) {
-    int word_length = (int)strnlen(nearest->word, LONGEST_COMPARED);
+void suggestion_offer(Suggestion *suggestion, const char *name) {
+    int word_length = (int)strnlen(suggestion->word, LONGEST_COMPARED);
     int name_length = (int)strnlen(name, LONGEST_COMPARED);
     int shorter = least(word_length, name_length);
-    int distance = edit_distance(nearest->word, word_length, name, name_length);
-    bool abbreviated = shorter >= 3 && strncasecmp(nearest->word, name, (size_t)shorter) == 0;
+    int distance = edit_distance(suggestion->word, word_length, name, name_length);
+    bool abbreviated = shorter >= 3 && strncasecmp(suggestion->word, name, (size_t)shorter) == 0;
     bool close = abbreviated || 5 * distance <= word_length + name_length + 1;
-    if (close && (!nearest->name || distance < nearest->distance)) {
-        nearest->name = name;
-        nearest->distance = distance;
+    if (close && (!suggestion->name || distance < suggestion->distance)) {
+        suggestion->name = name;
+        suggestion->distance = distance;
     }
 }
 
 const char *text_nearest(const char *word, const char *const *names, int count) {
-    Nearest nearest = {.word = word};
+    Suggestion suggestion = {.word = word};
     for (int i = 0; i < count; i++)
-        nearest_offer(&nearest, names[i]);
-    return nearest.name;
+        suggestion_offer(&suggestion, names[i]);
+    return suggestion.name;
 }

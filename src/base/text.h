@@ -18,8 +18,8 @@ typedef struct {
     const char *word;
     const char *name; // the one that `word` most likely means; NULL when none is close
     int distance;
-} Nearest;
+} Suggestion;
 
-void nearest_offer(Nearest *nearest, const char *name);
+void suggestion_offer(Suggestion *suggestion, const char *name);
 // The same for a list. NULL when none is close.
 const char *text_nearest(const char *word, const char *const *names, int count);

@@ -1,0 +1,179 @@
+// The `bodies` block, and the `markers` on them.
+#include <math.h>
+
+#include "format/scene/reader.h"
+#include "math/dense.h"
+
+enum { MOST_BODIES = 1000000 };
+
+// Lets a thin plate, whose largest moment is the sum of the others, be written to four digits.
+static const double TRIANGLE_SLACK = 1e-3;
+
+static bool check_inertia(Reader *reader, const Node *node, const SceneBody *body) {
+    double entry[6], moments[3];
+    for (int i = 0; i < 6; i++) {
+        entry[i] = reader->scene->numbers[body->inertia[i]].value;
+        if (isnan(entry[i]))
+            return true; // it comes from the table
+    }
+    double tensor[9] = {entry[0], entry[3], entry[4], entry[3], entry[1],
+                        entry[5], entry[4], entry[5], entry[2]};
+    if (!symmetric_eigen(tensor, 3, moments) || !(moments[0] > 0))
+        return FAIL_AT(reader->source, node,
+                       "no body has this inertia: it is not positive definite; check the order, "
+                       "xx yy zz xy xz yz");
+    return moments[2] <= (moments[0] + moments[1]) * (1 + TRIANGLE_SLACK) ||
+           FAIL_AT(reader->source, node,
+                   "no body has this inertia: its principal moments are %g, %g and %g; make the "
+                   "largest at most the sum of the other two",
+                   moments[0], moments[1], moments[2]);
+}
+
+static bool read_inertia(Reader *reader, const Node *node, SceneBody *body) {
+    const Use moment = {"kg m^2", DOMAIN_POSITIVE}, product = {"kg m^2", DOMAIN_ANY};
+    if (!node)
+        return true;
+    int length = written_length(node);
+    body->inertia_count = length < 0 ? 1 : length;
+    if (length < 0 || reader->scene->dimensions == 2) {
+        bool done = read_number(reader, node, moment, &body->inertia[0]);
+        body->inertia[1] = body->inertia[2] = body->inertia[0];
+        return done;
+    }
+    if (length != 3 && length != 6)
+        return FAIL_AT(
+            reader->source, node,
+            "found a list of %d; write one number, 3 principal moments, or the 6 entries "
+            "xx yy zz xy xz yz",
+            length);
+    for (int i = 0; i < length; i++)
+        if (!read_component(reader, node, i, i < 3 ? moment : product, &body->inertia[i]))
+            return false;
+    return check_inertia(reader, node, body);
+}
+
+static bool has_plane(const SceneBody *body) {
+    for (int i = 0; i < body->part_count; i++)
+        if (body->parts[i].kind->unbounded)
+            return true;
+    return false;
+}
+
+static bool read_mass(Reader *reader, const Node *node, SceneBody *body) {
+    const Node *mass = node_get(node, "mass"), *density = node_get(node, "density");
+    const Node *center = node_get(node, "center");
+    if (mass && density)
+        return FAIL_AT(reader->source, density, "\"mass\" is written too; keep one of the two");
+    if (density && body->part_count == 0)
+        return FAIL_AT(reader->source, density,
+                       "a density needs a shape; add `shape`, or write `mass` instead");
+    body->has_center = center != NULL;
+    const char *density_unit = reader->scene->dimensions == 2 ? "kg/m^2" : "kg/m^3";
+    return read_number(reader, mass, (Use){"kg", DOMAIN_POSITIVE}, &body->mass) &&
+           read_number(reader, density, (Use){density_unit, DOMAIN_POSITIVE}, &body->density) &&
+           read_inertia(reader, node_get(node, "inertia"), body) &&
+           read_vector(reader, center, "m", body->center);
+}
+
+static bool read_start(Reader *reader, const Node *node, SceneBody *body) {
+    const Node *spin = node_get(node, "spin");
+    return read_placement(reader, node, &body->placement) &&
+           read_vector(reader, node_get(node, "velocity"), "m/s", body->velocity) &&
+           (reader->scene->dimensions == 2
+                ? read_number(reader, spin, (Use){"rad/s", DOMAIN_ANY}, &body->spin[2])
+                : read_vector(reader, spin, "rad/s", body->spin));
+}
+
+static bool read_motion(Reader *reader, const Node *node, SceneBody *body) {
+    bool plane = has_plane(body), driven = false;
+    if (!read_flag(reader->source, node_get(node, "driven"), &driven))
+        return false;
+    bool fixed = plane && !driven;
+    if (!read_flag(reader->source, node_get(node, "fixed"), &fixed))
+        return false;
+    if (fixed && driven)
+        return FAIL_AT(reader->source, node_get(node, "driven"),
+                       "\"fixed\" is true too; keep one of the two");
+    body->motion = driven ? MOTION_DRIVEN : fixed ? MOTION_FIXED : MOTION_FREE;
+
+    const char *moving_key = plane && body->motion == MOTION_FREE   ? "fixed"
+                             : !fixed                               ? NULL
+                             : !all_zero(reader, body->velocity, 3) ? "velocity"
+                             : !all_zero(reader, body->spin, 3)     ? "spin"
+                                                                    : NULL;
+    return !moving_key ||
+           FAIL_AT(
+               reader->source, node_get(node, moving_key),
+               "%s cannot move; remove \"%s\", or make it follow a recording with `driven: true`",
+               plane ? "a body with a plane" : "a fixed body", moving_key);
+}
+
+static bool read_kind(Reader *reader, const Node *node, SceneBody *body) {
+    int kind = 0;
+    if (!read_choice(reader->source, node_get(node, "kind"),
+                     (Vocabulary){WORDS("rigid", "particle"), WORDS("soft", "latent", "abstract")},
+                     &kind))
+        return false;
+    body->spins = kind == 0;
+    for (const char *const *key = WORDS("spin", "orientation", "inertia"); *key; key++)
+        if (!body->spins && node_get(node, *key))
+            return FAIL_AT(reader->source, node_get(node, *key),
+                           "a particle does not turn; remove \"%s\", or write `kind: rigid`", *key);
+    return true;
+}
+
+static bool read_body(Reader *reader, const Node *node, SceneBody *body) {
+    const Vocabulary keys = {WORDS("kind", "shape", "mass", "density", "inertia", "center",
+                                   "position", "orientation", "velocity", "spin", "fixed",
+                                   "driven"),
+                             WORDS("nodes", "material", "pinned", "loads", "kinematics", "modes",
+                                   "pose", "coordinates", "form")};
+    return read_kind(reader, node, body) && expect_keys(reader->source, node, keys) &&
+           read_shape(reader, node_get(node, "shape"), body) && read_mass(reader, node, body) &&
+           read_start(reader, node, body) && read_motion(reader, node, body);
+}
+
+bool read_bodies(Reader *reader, const Node *bodies) {
+    Scene *scene = reader->scene;
+    if (!read_names(reader, bodies, &scene->body_count))
+        return false;
+    if (scene->body_count == 0)
+        return FAIL_AT(reader->source, bodies ? bodies : reader->stored->document.root,
+                       "the scene has no bodies; add `bodies: {ball: {shape: {sphere: 0.1}}}`");
+    if (scene->body_count > MOST_BODIES)
+        return FAIL_AT(reader->source, bodies, "found %d bodies; use at most %d", scene->body_count,
+                       MOST_BODIES);
+    if (!READER_NEW(reader, scene->bodies, scene->body_count))
+        return false;
+    reader->bodies = bodies;
+    for (int i = 0; i < scene->body_count; i++) {
+        scene->bodies[i].name = bodies->keys[i]->text;
+        scene->bodies[i].line = bodies->keys[i]->line;
+        if (!read_body(reader, bodies->items[i], &scene->bodies[i]))
+            return false;
+    }
+    return true;
+}
+
+bool read_markers(Reader *reader, const Node *markers) {
+    Scene *scene = reader->scene;
+    if (!read_names(reader, markers, &scene->marker_count) ||
+        !READER_NEW(reader, scene->markers, scene->marker_count))
+        return false;
+    for (int i = 0; i < scene->marker_count; i++) {
+        const Node *node = markers->items[i];
+        SceneMarker *marker = &scene->markers[i];
+        marker->name = markers->keys[i]->text;
+        if (node_get(reader->bodies, marker->name))
+            return FAIL_AT(reader->source, markers->keys[i],
+                           "\"%s\" names both a body and a marker, whose columns would clash; "
+                           "rename one",
+                           marker->name);
+        if (!expect_keys(reader->source, node, (Vocabulary){.known = WORDS("body", "at")}) ||
+            !require_key(reader->source, node, "body", "NAME") ||
+            !read_body_name(reader, node_get(node, "body"), true, &marker->body) ||
+            !read_vector(reader, node_get(node, "at"), "m", marker->at))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,62 @@
+// What the readers of a scene's blocks share. Each block is a file with one entry point, listed in
+// scene_file.c. As in yaml/fields.h, a NULL node is a key that was not written: nothing changes.
+#pragma once
+
+#include "format/scene/stored_scene.h"
+#include "format/yaml/fields.h"
+
+typedef struct {
+    Source *source;
+    StoredScene *stored;
+    Scene *scene;
+    size_t number_capacity, origin_capacity;
+    const Node *bodies, *parameters; // the blocks that names refer to; a slot is an index
+    NumberId *parameter_ids;         // [slot]; 0 until it is read, negative while it is
+    int parameter_depth;
+} Reader;
+
+// What a key makes of its numbers.
+typedef struct {
+    const char *unit;
+    Domain domain;
+} Use;
+
+// Zeroed memory that lives as long as the scene. False, with the error set, when there is none.
+#define READER_NEW(reader, pointer, count)                                                         \
+    (((pointer) = arena_zeroed(&(reader)->scene->arena, (size_t)(count), sizeof *(pointer))) ||    \
+     FAIL_MEMORY((reader)->source->context))
+
+// The blocks. Each takes the value of its key.
+bool read_table(Reader *reader, const Node *recording);
+bool read_parameters(Reader *reader, const Node *parameters);
+bool read_bodies(Reader *reader, const Node *bodies);
+bool read_markers(Reader *reader, const Node *markers);
+bool read_contact(Reader *reader, const Node *contact);
+bool read_forces(Reader *reader, const Node *forces);
+bool read_recording_rules(Reader *reader, const Node *recording);
+
+// read_numbers.c: a literal, a parameter's name, {fit: ...} or {column: ...}.
+bool add_default(Reader *reader, const char *name, Use use, double value, NumberId *id);
+bool read_number(Reader *reader, const Node *node, Use use, NumberId *id);
+bool read_numbers(Reader *reader, const Node *node, int count, Use use, NumberId *ids);
+bool read_vector(Reader *reader, const Node *node, const char *unit, NumberId ids[3]);
+// How many numbers a list or a {fit: [...]} holds; -1 for anything else.
+int written_length(const Node *node);
+bool read_component(Reader *reader, const Node *vector, int component, Use use, NumberId *id);
+// A setting, which cannot be fitted: a literal or the name of a plain parameter.
+bool read_constant(Reader *reader, const Node *node, double *value);
+// True when the numbers are all zero as written. One from a table counts as not zero.
+bool all_zero(const Reader *reader, const NumberId *ids, int count);
+
+// read_names.c
+// Checks a block of named things, and counts them.
+bool read_names(Reader *reader, const Node *block, int *count);
+bool read_body_name(Reader *reader, const Node *node, bool world_allowed, int *body);
+// The `between` of `owner`: two different bodies.
+bool read_between(Reader *reader, const Node *owner, bool world_allowed, int bodies[2]);
+bool read_table_column(Reader *reader, const Node *node, const char **name);
+
+// read_shapes.c
+bool read_shape(Reader *reader, const Node *node, SceneBody *body);
+// The `position` and `orientation` of `owner`.
+bool read_placement(Reader *reader, const Node *owner, Placement *placement);
