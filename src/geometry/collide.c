@@ -1,11 +1,12 @@
 // Sends each pair of shapes to the cheapest routine that can take it.
+#include "geometry/meeting.h"
 #include "geometry/touch.h"
 
 static void collide_spheres(Tape *tape, const Shape *a, const Shape *b, double margin,
                             Manifold *manifold) {
     Vec3 offset = vec3_sub(a->pose.position.value, b->pose.position.value);
     double distance = vec3_length(offset);
-    manifold->axis = direction_or(offset, vec3_axis(a->planar ? 1 : 2));
+    manifold->axis = direction_or(offset, upwards(a));
     manifold->separation = distance - a->size.value.x - b->size.value.x;
     manifold->count = manifold->separation < margin;
     if (!manifold->count)
@@ -16,6 +17,24 @@ static void collide_spheres(Tape *tape, const Shape *a, const Shape *b, double m
     Real3 surface = real3_add_scaled(tape, b->pose.position, real3_at(b->size, 0), normal);
     manifold->touches[0] =
         ball_touch(tape, a->pose.position, real3_at(a->size, 0), surface, normal, 0);
+}
+
+// The gap is smooth from one feature to the next, so the touch keeps one name.
+static void collide_sphere(Tape *tape, const Shape *sphere, const Shape *other, double margin,
+                           Manifold *manifold) {
+    PlacedShape placed_other = place_shape(other);
+    Nearest nearest = placed_nearest(&placed_other, sphere->pose.position.value);
+    manifold->axis = nearest.normal;
+    manifold->separation = nearest.distance - sphere->size.value.x;
+    manifold->count = 0;
+    if (!(manifold->separation < margin))
+        return;
+    PlacedShape placed_sphere = place_shape(sphere);
+    PlacedFeature center, feature = place_feature(&placed_other, &nearest.feature);
+    place_features(&placed_sphere, NULL, &center);
+    Meeting meetings[MOST_MEETINGS];
+    if (find_meetings(&center, &feature, nearest.normal, INFINITY, meetings))
+        manifold->touches[manifold->count++] = meeting_touch(tape, meetings, 0);
 }
 
 static void swap_sides(Tape *tape, Manifold *manifold) {
@@ -30,7 +49,14 @@ void collide(Tape *tape, const Shape *a, const Shape *b, double margin, Manifold
     } else if (a->kind->unbounded) {
         collide_with_plane(tape, b, a, margin, manifold);
         swap_sides(tape, manifold);
-    } else {
+    } else if (a->kind == &SHAPE_SPHERE && b->kind == &SHAPE_SPHERE) {
         collide_spheres(tape, a, b, margin, manifold);
+    } else if (a->kind == &SHAPE_SPHERE) {
+        collide_sphere(tape, a, b, margin, manifold);
+    } else if (b->kind == &SHAPE_SPHERE) {
+        collide_sphere(tape, b, a, margin, manifold);
+        swap_sides(tape, manifold);
+    } else {
+        collide_convex(tape, a, b, margin, manifold);
     }
 }

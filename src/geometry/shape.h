@@ -74,3 +74,16 @@ static inline Vec3 direction_or(Vec3 offset, Vec3 otherwise) {
     double length = vec3_length(offset);
     return length > 1e-150 ? vec3_scale(1 / length, offset) : otherwise;
 }
+
+// The unit vector square to the unit `axis` that is nearest to `offset`; any, if all are as near.
+static inline Vec3 direction_across(Vec3 axis, Vec3 offset) {
+    Vec3 sideways = vec3_cross(offset, axis);
+    if (!(vec3_dot(sideways, sideways) > 1e-24 * vec3_dot(offset, offset)))
+        sideways = vec3_cross(vec3_least_axis(axis), axis);
+    return direction_or(vec3_cross(axis, sideways), axis);
+}
+
+// The way to part shapes when nothing tells one way from another.
+static inline Vec3 upwards(const Shape *shape) {
+    return vec3_axis(shape->planar ? 1 : 2);
+}

@@ -58,3 +58,4 @@ STAGE Touch ball_touch(Tape *tape, Real3 center, Real radius, Real3 origin, Real
 // Each fills the whole manifold, with normals from the second shape towards the first.
 void collide_with_plane(Tape *tape, const Shape *shape, const Shape *plane, double margin,
                         Manifold *manifold);
+void collide_convex(Tape *tape, const Shape *a, const Shape *b, double margin, Manifold *manifold);
