@@ -47,7 +47,7 @@ bool read_between(Reader *reader, const Node *owner, bool world_allowed, int bod
 bool read_table_column(Reader *reader, const Node *node, const char **name) {
     if (!node)
         return true;
-    if (!read_text(reader->source, node, name))
+    if (!read_word(reader->source, node, name))
         return false;
     const Table *table = reader->scene->table;
     if (!table)

@@ -5,7 +5,6 @@
 
 #include "base/text.h"
 #include "format/scene/reader.h"
-#include "model/recording.h"
 
 enum { LONGEST_PARAMETER_CHAIN = 100 };
 
@@ -58,23 +57,6 @@ bool add_default(Reader *reader, const char *name, Use use, double value, Number
     return add_number(reader, number, (NumberOrigin){.used = true}, id);
 }
 
-static bool check_cells(Reader *reader, const Node *node, const Number *number, Domain domain) {
-    const Table *table = reader->scene->table;
-    int column = table_column(table, number->column);
-    for (int row = 0; row < table->row_count; row++) {
-        size_t cell = (size_t)row * (size_t)table->column_count + (size_t)column;
-        const char *text = table->cells[cell];
-        bool is_word = isnan(table->numbers[cell]) && *text && strcasecmp(text, "nan") != 0;
-        if (is_word || outside(domain, number->scale * table->numbers[cell]))
-            return FAIL_AT(reader->source, node,
-                           "%s:%d has \"%s\" under \"%s\", which must be %s here; correct the cell "
-                           "or empty it",
-                           table->path, table->lines[row], text, number->column,
-                           is_word ? "a number" : DOMAINS[domain].demand);
-    }
-    return true;
-}
-
 static bool check_value(Reader *reader, const Node *node, const Number *number, double value,
                         Domain domain) {
     if (!outside(domain, value))
@@ -89,7 +71,8 @@ static bool check_value(Reader *reader, const Node *node, const Number *number, 
                    DOMAINS[domain].demand);
 }
 
-// Checks every value that the number can take against one use of it, at `node`.
+// Checks the number's written values against one use of it, at `node`. A table's cells are checked
+// when a trajectory needs them, so that a bad row can be left out.
 static bool apply_use(Reader *reader, const Node *node, Use use, NumberId id) {
     Number *number = &reader->scene->numbers[id];
     NumberOrigin *origin = &reader->stored->origins[id];
@@ -107,7 +90,7 @@ static bool apply_use(Reader *reader, const Node *node, Use use, NumberId id) {
         return FAIL_AT(reader->source, node,
                        "`min` and `max` leave no room to fit a value that is %s; widen them",
                        DOMAINS[use.domain].demand);
-    return !number->column || check_cells(reader, node, number, use.domain);
+    return true;
 }
 
 int written_length(const Node *node) {

@@ -15,7 +15,7 @@ bool read_table(Reader *reader, const Node *recording) {
                                             "table", "begin", "start", "unnamed")};
     const Node *node = node_get(recording, "table");
     const char *written = NULL;
-    if (!expect_keys(reader->source, recording, keys) || !read_text(reader->source, node, &written))
+    if (!expect_keys(reader->source, recording, keys) || !read_word(reader->source, node, &written))
         return false;
     if (!written)
         return true;
@@ -64,11 +64,11 @@ static bool read_switch(Reader *reader, const Node *node, const char *usual, con
 static bool read_column_rule(Reader *reader, const Node *key, const Node *node, ColumnRule *rule) {
     *rule = (ColumnRule){.name = key->text, .from = key->text, .scale = 1, .line = key->line};
     if (node->kind != NODE_MAP)
-        return read_text(reader->source, node, &rule->from);
+        return read_word(reader->source, node, &rule->from);
     return expect_keys(reader->source, node,
                        (Vocabulary){.known = WORDS("from", "minus", "scale", "offset")}) &&
-           read_text(reader->source, node_get(node, "from"), &rule->from) &&
-           read_text(reader->source, node_get(node, "minus"), &rule->minus) &&
+           read_word(reader->source, node_get(node, "from"), &rule->from) &&
+           read_word(reader->source, node_get(node, "minus"), &rule->minus) &&
            read_constant(reader, node_get(node, "scale"), &rule->scale) &&
            read_constant(reader, node_get(node, "offset"), &rule->offset);
 }
@@ -89,7 +89,7 @@ static bool read_ignore(Reader *reader, const Node *ignore, RecordingRules *rule
     if (!READER_NEW(reader, rules->ignore, rules->ignore_count))
         return false;
     for (int i = 0; i < rules->ignore_count; i++)
-        if (!read_text(reader->source, node_item(ignore, i), &rules->ignore[i]))
+        if (!read_word(reader->source, node_item(ignore, i), &rules->ignore[i]))
             return false;
     return true;
 }

@@ -71,6 +71,15 @@ static bool fail_syntax(Builder *builder) {
     int line = (int)parser->problem_mark.line + 1, byte = byte_of(builder, parser->problem_mark);
     if (text[byte] == '\t')
         return FAIL_LINE(builder, line, "%s", "YAML does not allow a tab here; indent with spaces");
+    const char *remedy = "check the indentation, the brackets, and the space after each colon";
+    const char *hard_space = strstr(text, NO_BREAK_SPACE);
+    if (hard_space && hard_space - text <= byte)
+        remedy =
+            arena_format(&builder->document->arena,
+                         "line %d has a no-break space, which YAML takes for a letter; retype it",
+                         line_of(text, (size_t)(hard_space - text)));
+    if (!remedy)
+        return FAIL_MEMORY(builder->context);
     while (byte > 0 && text[byte - 1] != '\n')
         byte--;
     char quote[81] = "", cause[128] = "";
@@ -78,10 +87,8 @@ static bool fail_syntax(Builder *builder) {
     if (parser->context)
         snprintf(cause, sizeof cause, " %s that starts on line %zu", parser->context,
                  parser->context_mark.line + 1);
-    return FAIL_LINE(builder, line,
-                     "invalid YAML at \"%s\": %s%s; check the indentation, the brackets, and the "
-                     "space after each colon",
-                     *quote ? quote : "the end of the file", parser->problem, cause);
+    return FAIL_LINE(builder, line, "invalid YAML at \"%s\": %s%s; %s",
+                     *quote ? quote : "the end of the file", parser->problem, cause, remedy);
 }
 
 static bool next_event(Builder *builder) {
@@ -228,10 +235,10 @@ static bool merge_maps(Builder *builder, Node *map, int depth) {
     int merge_slot = node_slot(map, "<<");
     if (merge_slot < 0 || map->keys[merge_slot]->quoted)
         return true;
-    const Node *merged = map->items[merge_slot];
+    map->merge = map->items[merge_slot];
     size_t base = builder->pending_count;
-    for (int i = 0; i < (merged->kind == NODE_LIST ? merged->count : 1); i++) {
-        const Node *source = merged->kind == NODE_LIST ? merged->items[i] : merged;
+    for (int i = 0; i < node_item_count(map->merge); i++) {
+        const Node *source = node_item(map->merge, i);
         if (source->kind != NODE_MAP)
             return FAIL_LINE(builder, source->line, "%s",
                              "\"<<\" merges mappings only; write <<: *name");
@@ -424,7 +431,15 @@ bool node_is_null(const Node *node) {
             (!*node->text || strcmp(node->text, "~") == 0 || strcasecmp(node->text, "null") == 0));
 }
 
-// Like snprintf, with `path` either large enough or NULL.
+int node_item_count(const Node *node) {
+    return !node ? 0 : node->kind == NODE_LIST ? node->count : 1;
+}
+
+const Node *node_item(const Node *node, int index) {
+    return node && node->kind == NODE_LIST ? node->items[index] : node;
+}
+
+// Returns the length. `path` is large enough, or NULL to measure only.
 static size_t write_path(const Node *node, char *path) {
     if (!node->parent)
         return 0;

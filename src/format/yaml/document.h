@@ -4,6 +4,8 @@
 
 #include "base/arena.h"
 
+#define NO_BREAK_SPACE "\xc2\xa0" // comes with text copied from web pages
+
 typedef enum { NODE_SCALAR, NODE_LIST, NODE_MAP } NodeKind;
 
 typedef struct Node Node;
@@ -13,6 +15,7 @@ struct Node {
     Node **keys;      // [count], in maps
     int *by_key;      // [count], in maps: the slots, sorted by key
     int count;
+    const Node *merge; // the value of a map's `<<`, whose entries are copied among the items
     const Node *parent;
     int slot;           // among the parent's items
     const Node *origin; // the node that this is a copy of, or NULL
@@ -33,7 +36,7 @@ typedef struct {
     const char *text; // UTF-8, without a byte order mark
     int length;
     const Node *root; // a null scalar in an empty file
-    Node **nodes;     // each after its items and its origin
+    Node **nodes;     // each after its items, its merge and its origin
     int node_count;
     size_t node_capacity;
 } Document;
@@ -48,6 +51,10 @@ void document_free(Document *document);
 int node_slot(const Node *map, const char *key);        // -1 when the key is absent
 const Node *node_get(const Node *map, const char *key); // NULL when the key is absent
 bool node_is_null(const Node *node);                    // NULL, nothing written, ~ or null
+
+// For keys that take a list or, in its place, a single value. NULL has no items.
+int node_item_count(const Node *node);
+const Node *node_item(const Node *node, int index);
 
 // As in contact.pairs.0.friction; "" for the root. NULL: out of memory.
 const char *node_path(Arena *arena, const Node *node);

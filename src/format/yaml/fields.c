@@ -72,7 +72,9 @@ static bool fail_word(Source *source, const Node *node, const char *noun, const 
                        word);
     double number;
     const char *remedy = suggest_name(source, word, words.known, word_count(words.known));
-    if (strchr(word, ':'))
+    if (strstr(word, NO_BREAK_SPACE))
+        remedy = "it has a no-break space, which YAML takes for a letter; retype it";
+    else if (strchr(word, ':'))
         remedy = "put a space after the colon";
     else if (text_to_number(word, &number))
         remedy = "write decimals with a point, and several numbers in [brackets]";
@@ -111,7 +113,7 @@ bool require_key(Source *source, const Node *map, const char *key, const char *e
            FAIL_AT(source, map, "\"%s\" is missing; add `%s: %s`", key, key, example);
 }
 
-bool read_text(Source *source, const Node *node, const char **text) {
+bool read_word(Source *source, const Node *node, const char **text) {
     if (!node)
         return true;
     if (!*node->text)
@@ -131,7 +133,7 @@ bool read_flag(Source *source, const Node *node, bool *flag) {
 
 bool read_choice(Source *source, const Node *node, Vocabulary words, int *choice) {
     const char *word = NULL;
-    if (!read_text(source, node, &word))
+    if (!read_word(source, node, &word))
         return false;
     return !word || (*choice = find_word(words.known, word)) >= 0 ||
            fail_word(source, node, "value", word, words);
@@ -160,7 +162,7 @@ bool read_literal(Source *source, const Node *node, double *value) {
 bool read_reference(Source *source, const Node *node, const Node *map, const char *noun,
                     int *slot) {
     const char *name = NULL;
-    if (!read_text(source, node, &name))
+    if (!read_word(source, node, &name))
         return false;
     if (!name || (*slot = node_slot(map, name)) >= 0)
         return true;
@@ -172,12 +174,4 @@ bool read_reference(Source *source, const Node *node, const Node *map, const cha
         names[i] = map->keys[i]->text;
     return FAIL_AT(source, node, "unknown %s \"%.80s\"; %s", noun, name,
                    suggest_name(source, name, names, count));
-}
-
-int node_item_count(const Node *node) {
-    return !node ? 0 : node->kind == NODE_LIST ? node->count : 1;
-}
-
-const Node *node_item(const Node *node, int index) {
-    return node && node->kind == NODE_LIST ? node->items[index] : node;
 }

@@ -30,7 +30,7 @@ bool expect_keys(Source *source, const Node *map, Vocabulary keys);
 // `example` shows a value for the key in the error.
 bool require_key(Source *source, const Node *map, const char *key, const char *example);
 
-bool read_text(Source *source, const Node *node, const char **text);
+bool read_word(Source *source, const Node *node, const char **text);
 bool read_flag(Source *source, const Node *node, bool *flag);
 // The position of the word among those known.
 bool read_choice(Source *source, const Node *node, Vocabulary words, int *choice);
@@ -41,9 +41,6 @@ bool read_reference(Source *source, const Node *node, const Node *map, const cha
 
 // YAML's and Python's spellings of an infinity.
 bool node_is_infinite(const Node *node);
-// For keys that take a list or, in its place, a single value. NULL has no items.
-int node_item_count(const Node *node);
-const Node *node_item(const Node *node, int index);
 
 // Ends a message about an unknown `word`: the nearest of `names`, or else the first few.
 const char *suggest_name(Source *source, const char *word, const char *const *names, int count);

@@ -1,0 +1,232 @@
+// Writes a scene again with some of its values changed.
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "format/output_file.h"
+#include "format/scene/paths.h"
+#include "format/scene/scene_file.h"
+#include "format/scene/stored_scene.h"
+#include "format/yaml/editor.h"
+
+typedef struct {
+    Context *context;
+    const StoredScene *stored;
+    Editor editor;
+    double *values; // [number], changes applied
+} Writer;
+
+// One number under `values:`. The components of a {fit: [...]} have consecutive ids.
+typedef struct {
+    NumberId first; // the id of component 0
+    int component;
+    const char *group;
+    int order; // of two for the same place, the later holds
+    double value;
+} GroupEntry;
+
+enum { LONGEST_VECTOR = 6 };
+
+// Groups sort as people count: 2 before 10.
+static int compare_entries(const void *a, const void *b) {
+    const GroupEntry *first = a, *second = b;
+    if (first->first != second->first)
+        return first->first - second->first;
+    int order = strverscmp(first->group, second->group);
+    return order ? order : first->order - second->order;
+}
+
+// Rounding may carry a value just past a bound, which the reader would refuse.
+static double within_bounds(const Number *number, double value) {
+    return fmin(fmax(value, number->min), number->max);
+}
+
+// Sets `values:` of one {fit: ...} from its entries, sorted by group.
+static bool write_group_values(Writer *writer, const GroupEntry *entries, int count) {
+    Editor *editor = &writer->editor;
+    const Node *fit = writer->stored->origins[entries->first].node, *guess = node_get(fit, "fit");
+    const char **groups = ARENA_TAKE(&editor->arena, const char *, count);
+    const char **texts = ARENA_TAKE(&editor->arena, const char *, count);
+    if (!groups || !texts)
+        return FAIL_MEMORY(writer->context);
+    int group_count = 0, width = guess->kind == NODE_LIST ? guess->count : 1;
+    for (int i = 0; i < count; group_count++) {
+        double values[LONGEST_VECTOR];
+        memcpy(values, &writer->values[entries->first], (size_t)width * sizeof *values);
+        groups[group_count] = entries[i].group;
+        for (; i < count && strcmp(entries[i].group, groups[group_count]) == 0; i++)
+            values[entries[i].component] = entries[i].value;
+        texts[group_count] = guess->kind == NODE_LIST ? editor_numbers(editor, values, width)
+                                                      : editor_number(editor, values[0]);
+    }
+    editor_set(editor, fit, "values", editor_map(editor, groups, texts, group_count));
+    return true;
+}
+
+static void add_entry(const Writer *writer, NumberId id, const char *group, double value,
+                      GroupEntry *entries, int *count) {
+    int component = writer->stored->origins[id].component;
+    entries[*count] = (GroupEntry){id - component, component, group, *count,
+                                   within_bounds(&writer->stored->scene.numbers[id], value)};
+    ++*count;
+}
+
+// Groups that were written and are not changed keep their values.
+static bool write_groups(Writer *writer, const SceneChanges *changes) {
+    const Scene *scene = &writer->stored->scene;
+    int most = changes->number_count, count = 0;
+    for (NumberId id = 1; id < scene->number_count; id++)
+        most += scene->numbers[id].group_value_count;
+    GroupEntry *entries = ARENA_TAKE(&writer->editor.arena, GroupEntry, most);
+    if (!entries)
+        return FAIL_MEMORY(writer->context);
+    for (NumberId id = 1; id < scene->number_count; id++)
+        for (int i = 0; i < scene->numbers[id].group_value_count; i++) {
+            const GroupValue *old = &scene->numbers[id].group_values[i];
+            add_entry(writer, id, old->group, old->value, entries, &count);
+        }
+    int first_new = count;
+    for (int i = 0; i < changes->number_count; i++) {
+        const NumberChange *change = &changes->numbers[i];
+        if (change->group)
+            add_entry(writer, change->number, change->group, change->value, entries, &count);
+    }
+    qsort(entries, (size_t)count, sizeof *entries, compare_entries);
+    for (int start = 0, end = 0; start < count; start = end) {
+        bool changed = false;
+        for (; end < count && entries[end].first == entries[start].first; end++)
+            changed |= entries[end].order >= first_new;
+        if (changed && !write_group_values(writer, entries + start, end - start))
+            return false;
+    }
+    return true;
+}
+
+static bool write_number(Writer *writer, const NumberChange *change) {
+    const Number *number = &writer->stored->scene.numbers[change->number];
+    const NumberOrigin *origin = &writer->stored->origins[change->number];
+    if (!isfinite(change->value))
+        return FAIL_RUN(writer->context, "the new value of %s is not finite", number->name);
+    if (!origin->node || (change->group && !number->per))
+        return FAIL_INPUT(writer->context, "%s: %s cannot be changed; write it in the scene%s",
+                          writer->stored->scene.path, number->name,
+                          change->group ? " with `per`" : "");
+    double value = within_bounds(number, change->value);
+    if (change->group || value == number->value)
+        return true;
+    writer->values[change->number] = value;
+    const Node *node =
+        number->free ? node_item(node_get(origin->node, "fit"), origin->component) : origin->node;
+    editor_replace(&writer->editor, node, editor_number(&writer->editor, value));
+    return true;
+}
+
+static void write_start(Writer *writer, const StartChange *change) {
+    static const struct {
+        const char *key;
+        int count[2]; // in 2D and in 3D
+    } FIELDS[] = {[START_POSITION] = {"position", {2, 3}},
+                  [START_ORIENTATION] = {"orientation", {1, 4}},
+                  [START_VELOCITY] = {"velocity", {2, 3}},
+                  [START_SPIN] = {"spin", {1, 3}}};
+    Editor *editor = &writer->editor;
+    const Node *body = node_get(editor->document->root, "bodies")->items[change->body];
+    int count = FIELDS[change->field].count[writer->stored->scene.dimensions - 2];
+    editor_set(editor, body, FIELDS[change->field].key,
+               count == 1 ? editor_number(editor, change->values[0])
+                          : editor_numbers(editor, change->values, count));
+}
+
+// Makes a path that the scene names hold from `new_file`.
+static bool move_path(Writer *writer, const Node *node, const char *new_file) {
+    Editor *editor = &writer->editor;
+    if (!node)
+        return true;
+    const char *moved = path_moved(&editor->arena, editor->document->path, node->text, new_file);
+    if (!moved)
+        return FAIL_INPUT(writer->context,
+                          "%s: cannot name \"%s\" from there: %s; check the folders", new_file,
+                          node->text, strerror(errno));
+    if (strcmp(moved, node->text) != 0)
+        editor_replace(editor, node, editor_string(editor, moved));
+    return true;
+}
+
+// The file is written either way: hours of fitting should not be lost to one value.
+static void warn_unless_readable(Context *context, const char *text, const char *path) {
+    Context quiet = {0};
+    Scene *scene = scene_parse(&quiet, text, path);
+    if (!scene)
+        context_warn(context, "the written scene needs an edit before use: %s", quiet.message);
+    scene_free(scene);
+}
+
+static bool write_changes(Writer *writer, const SceneChanges *changes, const char *path) {
+    const Scene *scene = &writer->stored->scene;
+    writer->values = ARENA_TAKE(&writer->editor.arena, double, scene->number_count);
+    if (!writer->values)
+        return FAIL_MEMORY(writer->context);
+    for (NumberId id = 0; id < scene->number_count; id++)
+        writer->values[id] = scene->numbers[id].value;
+    for (int i = 0; i < changes->number_count; i++)
+        if (!write_number(writer, &changes->numbers[i]))
+            return false;
+    for (int i = 0; i < changes->start_count; i++)
+        write_start(writer, &changes->starts[i]);
+    const Node *table = node_get(node_get(writer->stored->document.root, "recording"), "table");
+    if (!write_groups(writer, changes) || !move_path(writer, table, path))
+        return false;
+    const char *text = editor_finish(writer->context, &writer->editor);
+    if (!text || !output_write(writer->context, path, text, strlen(text)))
+        return false;
+    warn_unless_readable(writer->context, text, path);
+    return true;
+}
+
+bool scene_write_changed(Context *context, const Scene *scene, const SceneChanges *changes,
+                         const char *path) {
+    Writer writer = {.context = context, .stored = (const StoredScene *)scene};
+    if (!output_check(context, path) ||
+        !editor_open(context, &writer.editor, &writer.stored->document))
+        return false;
+    bool written = write_changes(&writer, changes, path);
+    editor_close(&writer.editor);
+    return written;
+}
+
+typedef struct {
+    double sum;
+    int count;
+} Mean;
+
+// A number with groups takes the mean of those determined as its guess for groups not yet seen.
+static int list_fitted(const Scene *scene, const Fit *fit, Mean *means, NumberChange *numbers) {
+    int count = 0;
+    for (int i = 0; i < fit->value_count; i++) {
+        const FittedValue *fitted = &fit->values[i];
+        numbers[count++] = (NumberChange){fitted->number, fitted->group, fitted->value};
+        if (fitted->group && fitted->determined) {
+            means[fitted->number].sum += fitted->value;
+            means[fitted->number].count++;
+        }
+    }
+    for (NumberId id = 1; id < scene->number_count; id++)
+        if (means[id].count)
+            numbers[count++] = (NumberChange){id, NULL, means[id].sum / means[id].count};
+    return count;
+}
+
+bool scene_write_fitted(Context *context, const Scene *scene, const Fit *fit, const char *path) {
+    Arena arena = {0};
+    Mean *means = ARENA_NEW(&arena, Mean, scene->number_count);
+    NumberChange *numbers = ARENA_TAKE(&arena, NumberChange, 2 * fit->value_count);
+    bool written = (means && numbers) || FAIL_MEMORY(context);
+    if (written) {
+        SceneChanges changes = {.numbers = numbers,
+                                .number_count = list_fitted(scene, fit, means, numbers)};
+        written = scene_write_changed(context, scene, &changes, path);
+    }
+    arena_free(&arena);
+    return written;
+}
