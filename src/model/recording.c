@@ -47,6 +47,21 @@ double *recording_column(const Recording *recording, const char *name) {
     return NULL;
 }
 
+double *recording_sibling(const Recording *recording, const char *name, const char *ending) {
+    size_t owner_length = (size_t)(strrchr(name, '.') + 1 - name);
+    double *found = NULL;
+    for (int i = 0; i < recording->column_count; i++) {
+        const Column *column = &recording->columns[i];
+        if (strncasecmp(column->name, name, owner_length) != 0 ||
+            strcasecmp(column->name + owner_length, ending) != 0)
+            continue;
+        found = column->values;
+        if (strncmp(column->name, name, owner_length) == 0)
+            break;
+    }
+    return found;
+}
+
 static int find_text(const char *const *texts, int count, const char *wanted) {
     for (int i = 0; i < count; i++)
         if (strcmp(texts[i], wanted) == 0)

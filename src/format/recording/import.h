@@ -1,0 +1,41 @@
+// The steps from a Sheet to a Recording. Until the last, the recording has a row for each row of
+// the sheet, and its trajectories list those that count.
+#pragma once
+
+#include "format/recording/sheet.h"
+#include "format/recording/units.h"
+#include "model/signal.h"
+
+typedef struct {
+    Context *context;
+    Sheet *sheet;
+    const Scene *scene; // or NULL
+    Signals signals;    // none without a scene
+    const RecordingRules *rules;
+    bool mapped; // the rules are the scene's
+    const Selection *selection;
+    Recording *recording;
+} Import;
+
+// Where a column of the recording comes from: scale * (from - minus) + offset, after units.
+typedef struct {
+    const char *name;
+    SheetColumn *from, *minus; // `from` is NULL when the sheet lacks it
+    const ColumnRule *rule;    // or NULL
+} Source;
+
+// import_sources.c: hides ignored and renamed columns, and checks the names in the rules.
+bool import_prepare_sources(Import *import);
+// Follows the rule for `name`, or else looks for that name.
+bool import_find_source(Import *import, const char *name, Match match, Source *source);
+// Fills a value for each row of the sheet, in SI units.
+bool import_read_source(Import *import, const Source *source, Quantity quantity, double *values);
+
+// import_rows.c: creates the recording, with its trajectories and times.
+bool import_rows(Import *import);
+// import_columns.c
+bool import_columns(Import *import);
+bool import_check_rotations(Import *import);
+// import_selection.c: narrows the trajectories, then drops the rows that none of them lists.
+bool import_select(Import *import);
+bool import_drop_unlisted_rows(Import *import);

@@ -1,0 +1,153 @@
+// Applies the scene's `columns`, `ignore`, `units` and `angles` to the columns of a sheet.
+#include <fnmatch.h>
+#include <math.h>
+#include <string.h>
+
+#include "format/recording/import.h"
+
+static bool is_ignored(const RecordingRules *rules, const SheetColumn *column) {
+    for (int i = 0; i < rules->ignore_count; i++)
+        if (fnmatch(rules->ignore[i], column->name, FNM_CASEFOLD) == 0 ||
+            fnmatch(rules->ignore[i], column->header, FNM_CASEFOLD) == 0 ||
+            strcasecmp(rules->ignore[i], column->header) == 0)
+            return true;
+    return false;
+}
+
+static bool check_rule_name(Import *import, const ColumnRule *rule) {
+    if (strcmp(rule->name, "t") == 0 || strcmp(rule->name, "trajectory") == 0)
+        return true;
+    Suggestion nearest = {.word = rule->name};
+    Phrase known = {"t, trajectory"};
+    for (int pass = 0; pass < 2; pass++)
+        for (int i = 0; i < import->signals.count; i++)
+            for (int axis = 0; axis < import->signals.items[i].width; axis++) {
+                const char *name = import->signals.items[i].columns[axis];
+                if (strcmp(name, rule->name) == 0)
+                    return true;
+                if (pass == 1) {
+                    suggestion_offer(&nearest, name);
+                    phrase_list(&known, name);
+                }
+            }
+    return FAIL_INPUT(import->context,
+                      "%s:%d: \"%s\" in recording.columns is not a column of this scene; %s %s%s",
+                      import->scene->path, rule->line, rule->name,
+                      nearest.name ? "did you mean" : "use one of",
+                      nearest.name ? nearest.name : known.text, nearest.name ? "?" : "");
+}
+
+bool import_prepare_sources(Import *import) {
+    const RecordingRules *rules = import->rules;
+    Sheet *sheet = import->sheet;
+    for (SheetColumn *column = sheet->columns; column < sheet->columns + sheet->column_count;
+         column++)
+        column->hidden = column->used = is_ignored(rules, column);
+    for (int i = 0; i < rules->column_count; i++) {
+        const ColumnRule *rule = &rules->columns[i];
+        SheetColumn *from;
+        if (!check_rule_name(import, rule) ||
+            !sheet_find(import->context, sheet, rule->from, MATCH_RULE, &from))
+            return false;
+        // A renamed column loses its old name; the two sides of a difference keep theirs.
+        if (from && !rule->minus)
+            from->hidden = true;
+    }
+    return true;
+}
+
+static bool follow_rule(Import *import, const ColumnRule *rule, Source *source) {
+    Context *context = import->context;
+    Source found = {.name = rule->name, .rule = rule};
+    if (!sheet_find(context, import->sheet, rule->from, MATCH_RULE, &found.from) ||
+        (rule->minus && !sheet_find(context, import->sheet, rule->minus, MATCH_RULE, &found.minus)))
+        return false;
+    if (found.from && (found.minus || !rule->minus))
+        *source = found;
+    else
+        context_warn(context, "%s has no column \"%s\", which %s:%d maps to %s",
+                     import->sheet->path, found.from ? rule->minus : rule->from,
+                     import->scene->path, rule->line, rule->name);
+    return true;
+}
+
+bool import_find_source(Import *import, const char *name, Match match, Source *source) {
+    *source = (Source){.name = name};
+    for (int i = 0; i < import->rules->column_count; i++)
+        if (strcmp(import->rules->columns[i].name, name) == 0 &&
+            !follow_rule(import, &import->rules->columns[i], source))
+            return false;
+    return source->from || sheet_find(import->context, import->sheet, name, match, &source->from);
+}
+
+// What the scene says of columns that have no unit of their own; 0 when it says nothing.
+static double scene_factor(const RecordingRules *rules, Quantity quantity) {
+    if (quantity == QUANTITY_LENGTH || quantity == QUANTITY_SPEED)
+        return rules->metres_per_unit;
+    return (quantity == QUANTITY_ANGLE || quantity == QUANTITY_SPIN) && rules->degrees ? M_PI / 180
+                                                                                       : 0;
+}
+
+static bool find_factor(Import *import, const Source *source, const SheetColumn *column,
+                        Quantity quantity, double *factor) {
+    Unit unit = column->unit ? unit_parse(column->unit) : (Unit){0};
+    bool scaled = source->rule && source->rule->scale != 1;
+    if (unit.quantity != QUANTITY_NONE &&
+        (unit.quantity == quantity || quantity == QUANTITY_NONE || scaled)) {
+        *factor = unit.factor;
+        if (scaled && fabs(source->rule->scale / unit.factor - 1) < 1e-3)
+            context_warn(import->context,
+                         "%s: \"%s\" is converted to SI by its header and again by the scale on "
+                         "%s:%d; remove the scale if that is not meant",
+                         sheet_header_place(import->sheet).text, column->header,
+                         import->scene->path, source->rule->line);
+        return true;
+    }
+    *factor = scene_factor(import->rules, quantity);
+    bool explained = unit.quantity == QUANTITY_NONE && (*factor || scaled || unit.factor);
+    if (!*factor)
+        *factor = 1;
+    return !column->unit || explained || quantity == QUANTITY_NONE ||
+           FAIL_INPUT(import->context,
+                      "%s: the unit \"%.40s\" of column \"%.80s\" is not one known for %s; correct "
+                      "it, or give the factor to SI in the scene: recording: {columns: {%s: {from: "
+                      "\"%.80s\", scale: FACTOR}}}",
+                      sheet_header_place(import->sheet).text, column->unit, column->header,
+                      source->name, source->name, column->header);
+}
+
+static bool read_in_si(Import *import, const Source *source, const SheetColumn *column,
+                       Quantity quantity, double *values) {
+    double factor;
+    if (!find_factor(import, source, column, quantity, &factor) ||
+        !sheet_numbers(import->context, import->sheet, column, values))
+        return false;
+    unit_convert(factor, values, import->sheet->row_count);
+    return true;
+}
+
+bool import_read_source(Import *import, const Source *source, Quantity quantity, double *values) {
+    Sheet *sheet = import->sheet;
+    if (!read_in_si(import, source, source->from, quantity, values))
+        return false;
+    if (source->minus) {
+        ArenaMark mark = arena_mark(&sheet->arena);
+        double *minus = ARENA_TAKE(&sheet->arena, double, sheet->row_count);
+        if (!minus)
+            return FAIL_MEMORY(import->context);
+        if (!read_in_si(import, source, source->minus, quantity, minus))
+            return false;
+        for (size_t row = 0; row < sheet->row_count; row++)
+            values[row] -= minus[row];
+        arena_release(&sheet->arena, mark);
+    }
+    for (size_t row = 0; row < sheet->row_count; row++) {
+        if (source->rule)
+            values[row] = source->rule->scale * values[row] + source->rule->offset;
+        if (isinf(values[row]))
+            return FAIL_INPUT(import->context,
+                              "%s: %s is too large once it is converted; check its unit and scale",
+                              sheet_place(sheet, row).text, source->name);
+    }
+    return true;
+}

@@ -1,0 +1,239 @@
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <zip.h>
+
+#include "format/recording/encoding.h"
+#include "format/recording/npz.h"
+
+enum {
+    MOST_HEADER_BYTES = 1 << 16,
+    MOST_ARRAYS = 100000,
+    MOST_ARCHIVE_BYTES = 2000000000, // once unpacked and widened to doubles
+    BEST_COMPRESSION = 1100          // deflate cannot pass 1032 to 1
+};
+
+typedef struct {
+    Context *context;
+    Arena *arena;
+    const FileBytes *file;
+    zip_t *archive;
+    double unpacked_bytes;
+} Reader;
+
+typedef struct {
+    char kind; // f, i, u, b, S or U; 0 for any other type
+    size_t item_size, count;
+    bool big_endian, fortran_order;
+} Storage;
+
+bool npz_recognise(const FileBytes *file) {
+    return file->size >= 4 &&
+           (memcmp(file->bytes, "PK\3\4", 4) == 0 || memcmp(file->bytes, "PK\5\6", 4) == 0);
+}
+
+bool npz_is_named(const char *path) {
+    const char *dot = strrchr(path, '.');
+    return dot && strcasecmp(dot, ".npz") == 0;
+}
+
+static bool fail_damaged(Reader *reader, const char *name, const char *why) {
+    return FAIL_INPUT(reader->context,
+                      "%s: the array \"%.80s\" is damaged (%s); write the file again with "
+                      "numpy.savez",
+                      reader->file->path, name, why);
+}
+
+// What follows 'key': in the header's dictionary; "" when the key is absent.
+static const char *header_value(const char *header, const char *key) {
+    const char *at = strstr(header, key);
+    return at ? at + strlen(key) + strspn(at + strlen(key), "'\": ") : "";
+}
+
+static void parse_type(const char *type, Storage *storage) {
+    if (!*type || !strchr("<>|=", *type) || !type[1])
+        return;
+    size_t size = strtoul(type + 2, NULL, 10);
+    bool whole = size == 1 || size == 2 || size == 4 || size == 8;
+    bool readable = strchr("SU", type[1]) ? size > 0 && size < MOST_HEADER_BYTES
+                                          : whole && strchr(size > 1 ? "fiu" : "iub", type[1]);
+    storage->kind = readable ? type[1] : 0;
+    storage->item_size = type[1] == 'U' ? 4 * size : size;
+    storage->big_endian = *type == '>';
+}
+
+static bool parse_header(const char *header, NpzArray *array, Storage *storage) {
+    parse_type(header_value(header, "descr"), storage);
+    storage->fortran_order = *header_value(header, "fortran_order") == 'T';
+    storage->count = 1;
+    const char *at = header_value(header, "shape");
+    if (*at++ != '(')
+        return false;
+    for (; *at >= '0' && *at <= '9' && array->axis_count < MOST_NPZ_AXES; at += strspn(at, "L, ")) {
+        size_t length = array->shape[array->axis_count++] = strtoull(at, (char **)&at, 10);
+        if (__builtin_mul_overflow(storage->count, length, &storage->count))
+            return false;
+    }
+    return *at == ')';
+}
+
+static uint64_t read_bits(const unsigned char *bytes, size_t size, bool big_endian) {
+    uint64_t bits = 0;
+    for (size_t i = 0; i < size; i++)
+        bits = bits << 8 | bytes[big_endian ? i : size - 1 - i];
+    return bits;
+}
+
+static double half_to_double(uint64_t bits) {
+    int exponent = bits >> 10 & 31, fraction = bits & 1023;
+    double size = exponent == 31 ? (fraction ? NAN : INFINITY)
+                  : exponent     ? ldexp(1024 + fraction, exponent - 25)
+                                 : ldexp(fraction, -24);
+    return bits >> 15 ? -size : size;
+}
+
+static double read_number(const unsigned char *bytes, const Storage *storage) {
+    size_t size = storage->item_size;
+    union {
+        uint64_t bits;
+        double value;
+    } wide = {read_bits(bytes, size, storage->big_endian)};
+    union {
+        uint32_t bits;
+        float value;
+    } narrow = {(uint32_t)wide.bits};
+    if (storage->kind == 'f')
+        return size == 8 ? wide.value : size == 4 ? narrow.value : half_to_double(wide.bits);
+    uint64_t sign = storage->kind == 'i' ? wide.bits & (uint64_t)1 << (8 * size - 1) : 0;
+    return sign ? -(double)(2 * sign - wide.bits) : (double)wide.bits;
+}
+
+// NULL when it is not text, or memory runs out.
+static const char *read_text(Arena *arena, const char *bytes, const Storage *storage) {
+    size_t size = storage->item_size;
+    char *text = arena_zeroed(arena, size + 1, 1);
+    if (text && storage->kind == 'S')
+        return memcpy(text, bytes, size);
+    const char *encoding = storage->big_endian ? "UTF-32BE" : "UTF-32LE";
+    return text && encoding_convert(encoding, bytes, size, "UTF-8", text, &size) ? text : NULL;
+}
+
+// Where the entry with this row-major index is stored.
+static size_t stored_index(const NpzArray *array, const Storage *storage, size_t index) {
+    if (!storage->fortran_order)
+        return index;
+    size_t stored = 0;
+    for (int axis = array->axis_count - 1; axis >= 0; index /= array->shape[axis--])
+        stored = stored * array->shape[axis] + index % array->shape[axis];
+    return stored;
+}
+
+static bool decode_entries(Reader *reader, const char *bytes, const Storage *storage,
+                           NpzArray *array) {
+    bool is_text = storage->kind == 'S' || storage->kind == 'U';
+    double *values = is_text ? NULL : ARENA_TAKE(reader->arena, double, storage->count);
+    const char **texts = is_text ? ARENA_TAKE(reader->arena, const char *, storage->count) : NULL;
+    if (!values && !texts)
+        return FAIL_MEMORY(reader->context);
+    for (size_t i = 0; i < storage->count; i++) {
+        const char *entry = bytes + stored_index(array, storage, i) * storage->item_size;
+        if (values)
+            values[i] = read_number((const unsigned char *)entry, storage);
+        else if (!(texts[i] = read_text(reader->arena, entry, storage)))
+            return fail_damaged(reader, array->name, "its text is not Unicode");
+    }
+    array->values = values;
+    array->texts = texts;
+    return true;
+}
+
+static bool read_exactly(zip_file_t *entry, void *bytes, size_t size) {
+    return zip_fread(entry, bytes, size) == (zip_int64_t)size;
+}
+
+static bool read_array(Reader *reader, zip_file_t *entry, const zip_stat_t *status,
+                       NpzArray *array) {
+    unsigned char start[12];
+    if (!read_exactly(entry, start, 8) || memcmp(start, "\x93NUMPY", 6) != 0)
+        return fail_damaged(reader, array->name, "it is not in NumPy's format");
+    size_t length_size = start[6] == 1 ? 2 : 4;
+    size_t header_size =
+        read_exactly(entry, start + 8, length_size) ? read_bits(start + 8, length_size, false) : 0;
+    char *header =
+        header_size < MOST_HEADER_BYTES ? arena_zeroed(reader->arena, header_size + 1, 1) : NULL;
+    Storage storage = {0};
+    if (!header || !read_exactly(entry, header, header_size) ||
+        !parse_header(header, array, &storage))
+        return fail_damaged(reader, array->name, "its header cannot be read");
+    if (!storage.kind)
+        return true;
+
+    double size = (double)storage.count * (double)storage.item_size;
+    if (size + (double)(8 + length_size + header_size) != (double)status->size ||
+        status->size / BEST_COMPRESSION > reader->file->size)
+        return fail_damaged(reader, array->name, "its shape does not match its size");
+    reader->unpacked_bytes += fmax(size, (double)storage.count * sizeof(double));
+    if (reader->unpacked_bytes > MOST_ARCHIVE_BYTES)
+        return FAIL_INPUT(reader->context, "%s holds more than 2 GB of arrays; split it",
+                          reader->file->path);
+    char *bytes = malloc((size_t)size + 1);
+    if (!bytes)
+        return FAIL_MEMORY(reader->context);
+    // The checksum is compared on reading past the end.
+    bool read = read_exactly(entry, bytes, (size_t)size) && zip_fread(entry, start, 1) == 0
+                    ? decode_entries(reader, bytes, &storage, array)
+                    : fail_damaged(reader, array->name, "its data are cut short or changed");
+    free(bytes);
+    return read;
+}
+
+static bool read_archive(Reader *reader, NpzArray **arrays, int *count) {
+    zip_int64_t entries = zip_get_num_entries(reader->archive, 0);
+    if (entries > MOST_ARRAYS)
+        return FAIL_INPUT(reader->context, "%s has more than %d arrays; split it",
+                          reader->file->path, MOST_ARRAYS);
+    *arrays = ARENA_NEW(reader->arena, NpzArray, entries);
+    if (!*arrays)
+        return FAIL_MEMORY(reader->context);
+    for (zip_uint64_t i = 0; i < (zip_uint64_t)entries; i++) {
+        zip_stat_t status;
+        if (zip_stat_index(reader->archive, i, 0, &status) != 0)
+            return fail_damaged(reader, "?", zip_strerror(reader->archive));
+        int name_length = (int)strlen(status.name) - 4;
+        if (name_length < 0 || strcmp(status.name + name_length, ".npy") != 0)
+            continue;
+        NpzArray *array = &(*arrays)[(*count)++];
+        array->name = arena_format(reader->arena, "%.*s", name_length, status.name);
+        if (!array->name)
+            return FAIL_MEMORY(reader->context);
+        zip_file_t *entry = zip_fopen_index(reader->archive, i, 0);
+        if (!entry)
+            return fail_damaged(reader, array->name, zip_strerror(reader->archive));
+        bool read = read_array(reader, entry, &status, array);
+        zip_fclose(entry);
+        if (!read)
+            return false;
+    }
+    return *count || FAIL_INPUT(reader->context,
+                                "%s is a zip archive with no NumPy arrays; unpack it, or if it is "
+                                "a spreadsheet, save it as CSV",
+                                reader->file->path);
+}
+
+bool npz_read(Context *context, Arena *arena, const FileBytes *file, NpzArray **arrays,
+              int *count) {
+    *count = 0;
+    zip_source_t *source = zip_source_buffer_create(file->bytes, file->size, 0, NULL);
+    if (!source)
+        return FAIL_MEMORY(context);
+    Reader reader = {context, arena, file, zip_open_from_source(source, ZIP_RDONLY, NULL), 0};
+    if (!reader.archive) {
+        zip_source_free(source);
+        return FAIL_INPUT(context,
+                          "%s is not an npz file, or is cut short; write it with numpy.savez",
+                          file->path);
+    }
+    bool read = read_archive(&reader, arrays, count);
+    zip_discard(reader.archive);
+    return read;
+}

@@ -1,0 +1,181 @@
+#include <csv.h>
+#include <math.h>
+#include <string.h>
+
+#include "format/output_file.h"
+#include "format/recording/npz.h"
+#include "format/recording/sheet.h"
+
+static bool has_labels(const Recording *recording) {
+    return recording->labelled || recording->trajectory_count > 1;
+}
+
+// The cell that a spreadsheet, and our reader, take for this text. NULL: out of memory.
+static const char *text_cell(Arena *arena, const char *text) {
+    if (cell_needs_guard(text))
+        text = arena_format(arena, "'%s", text);
+    if (!text || !strpbrk(text, ",;|\" \t\r\n"))
+        return text;
+    size_t size = csv_write(NULL, 0, text, strlen(text));
+    char *quoted = arena_zeroed(arena, size + 1, 1);
+    if (quoted)
+        csv_write(quoted, size, text, strlen(text));
+    return quoted;
+}
+
+// False: out of memory.
+static bool write_header(Arena *arena, const Recording *recording, FILE *stream) {
+    fputs(has_labels(recording) ? "trajectory,t" : "t", stream);
+    for (int i = 0; i < recording->column_count; i++) {
+        const char *name = text_cell(arena, recording->columns[i].name);
+        if (!name)
+            return false;
+        fprintf(stream, ",%s", name);
+    }
+    fputc('\n', stream);
+    return true;
+}
+
+// False: out of memory.
+static bool write_rows(Arena *arena, const Recording *recording, FILE *stream) {
+    const char **labels = ARENA_NEW(arena, const char *, recording->row_count);
+    char *line = arena_take(arena, (size_t)recording->column_count + 2, NUMBER_TEXT_SIZE + 1);
+    if (!labels || !line)
+        return false;
+    for (int i = 0; has_labels(recording) && i < recording->trajectory_count; i++) {
+        const Trajectory *trajectory = &recording->trajectories[i];
+        const char *label = text_cell(arena, trajectory->label);
+        if (!label)
+            return false;
+        for (size_t place = 0; place < trajectory->row_count; place++)
+            labels[trajectory->rows[place]] = label;
+    }
+    for (size_t row = 0; row < recording->row_count && !ferror(stream); row++) {
+        char *end = line;
+        if (labels[row]) {
+            fputs(labels[row], stream);
+            *end++ = ',';
+        }
+        end += text_from_number(recording->time[row], end);
+        for (int i = 0; i < recording->column_count; i++) {
+            *end++ = ',';
+            if (!isnan(recording->columns[i].values[row]))
+                end += text_from_number(recording->columns[i].values[row], end);
+        }
+        *end++ = '\n';
+        fwrite(line, 1, (size_t)(end - line), stream);
+    }
+    return true;
+}
+
+static bool write_csv(Context *context, Arena *arena, const Recording *recording,
+                      const char *path) {
+    OutputFile file;
+    if (!output_open(context, &file, path))
+        return false;
+    if (write_header(arena, recording, file.stream) && write_rows(arena, recording, file.stream))
+        return output_commit(context, &file);
+    output_abandon(&file);
+    return FAIL_MEMORY(context);
+}
+
+// The values as (trajectories, length), padded with NaN. `values` is NULL when memory runs out.
+static NpzArray pad_column(Arena *arena, const Recording *recording, const char *name,
+                           const double *values, size_t length) {
+    size_t count = (size_t)recording->trajectory_count;
+    double *padded = ARENA_TAKE(arena, double, count *length);
+    for (size_t i = 0; padded && i < count; i++) {
+        const Trajectory *trajectory = &recording->trajectories[i];
+        for (size_t place = 0; place < length; place++)
+            padded[i * length + place] =
+                place < trajectory->row_count ? values[trajectory->rows[place]] : NAN;
+    }
+    if (has_labels(recording))
+        return (NpzArray){
+            .name = name, .axis_count = 2, .shape = {count, length}, .values = padded};
+    return (NpzArray){.name = name, .axis_count = 1, .shape = {length}, .values = padded};
+}
+
+// Drops the trajectory axis when it only repeats.
+static void share_times(NpzArray *time) {
+    size_t length = time->shape[1];
+    for (size_t i = 0; i < time->shape[0] * length; i++)
+        if (time->values[i] != time->values[i % length])
+            return;
+    time->axis_count = 1;
+    time->shape[0] = length;
+}
+
+// Integers where they all are, otherwise text. False: out of memory.
+static bool label_array(Arena *arena, const Recording *recording, NpzArray *array) {
+    size_t count = (size_t)recording->trajectory_count;
+    double *numbers = ARENA_TAKE(arena, double, count);
+    const char **texts = ARENA_TAKE(arena, const char *, count);
+    if (!numbers || !texts)
+        return false;
+    bool integers = true;
+    for (size_t i = 0; i < count; i++) {
+        texts[i] = recording->trajectories[i].label;
+        integers = integers && text_to_number(texts[i], &numbers[i]) && fabs(numbers[i]) < 1e15 &&
+                   numbers[i] == round(numbers[i]);
+    }
+    *array = (NpzArray){"trajectory", 1, {count}, numbers, integers ? NULL : texts, integers};
+    return true;
+}
+
+static bool write_npz(Context *context, Arena *arena, const Recording *recording,
+                      const char *path) {
+    size_t length = 0;
+    for (int i = 0; i < recording->trajectory_count; i++)
+        if (recording->trajectories[i].row_count > length)
+            length = recording->trajectories[i].row_count;
+    int count = recording->column_count + 1;
+    if ((double)length * recording->trajectory_count * (count + 1) > MOST_SHEET_CELLS)
+        return FAIL_INPUT(context,
+                          "%s would hold more than %d numbers, with every trajectory padded to the "
+                          "longest; write CSV, or fewer trajectories at a time",
+                          path, MOST_SHEET_CELLS);
+    NpzArray *arrays = ARENA_TAKE(arena, NpzArray, count + 1);
+    if (!arrays)
+        return FAIL_MEMORY(context);
+    for (int i = 0; i < count; i++) {
+        Column column = i ? recording->columns[i - 1] : (Column){"t", recording->time};
+        arrays[i] = pad_column(arena, recording, column.name, column.values, length);
+        if (!arrays[i].values)
+            return FAIL_MEMORY(context);
+    }
+    if (has_labels(recording)) {
+        share_times(&arrays[0]);
+        if (!label_array(arena, recording, &arrays[count++]))
+            return FAIL_MEMORY(context);
+    }
+    return npz_write(context, path, arrays, count);
+}
+
+// Any name will do for CSV, except one that promises another format.
+static bool check_extension(Context *context, const char *path) {
+    static const char *const OTHERS[] = {".glb", ".gltf", ".h5",      ".html", ".json", ".mat",
+                                         ".mp4", ".npy",  ".parquet", ".tsv",  ".xls",  ".xlsx",
+                                         ".xml", ".yaml", ".yml",     NULL};
+    const char *dot = strrchr(path, '.');
+    for (const char *const *other = OTHERS; dot && *other; other++)
+        if (strcasecmp(dot, *other) == 0)
+            return FAIL_INPUT(
+                context, "%s: a recording cannot be written as %s; end the name in .csv or .npz",
+                path, dot);
+    return true;
+}
+
+bool recording_write(Context *context, const Recording *recording, const char *path) {
+    if (!check_extension(context, path))
+        return false;
+    Arena arena = {0};
+    bool written = npz_is_named(path) ? write_npz(context, &arena, recording, path)
+                                      : write_csv(context, &arena, recording, path);
+    arena_free(&arena);
+    return written;
+}
+
+bool recording_check_output(Context *context, const char *path) {
+    return check_extension(context, path) && output_check(context, path);
+}

@@ -1,0 +1,193 @@
+#include "format/recording/sheet.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "format/recording/units.h"
+
+enum { ROWS_WORTH_THREADS = 20000 };
+
+static int compare_names(const void *a, const void *b) {
+    const SheetColumn *first = *(SheetColumn *const *)a, *second = *(SheetColumn *const *)b;
+    int order = strcasecmp(first->name, second->name);
+    return order ? order : (first > second) - (first < second);
+}
+
+bool sheet_finish(Context *context, Sheet *sheet) {
+    if (sheet->column_count > MOST_SHEET_COLUMNS ||
+        (double)sheet->row_count * sheet->column_count > MOST_SHEET_CELLS)
+        return FAIL_INPUT(context,
+                          "%s has %zu rows of %d columns, and the limits are %d columns and %d "
+                          "cells; split it",
+                          sheet->path, sheet->row_count, sheet->column_count, MOST_SHEET_COLUMNS,
+                          MOST_SHEET_CELLS);
+    sheet->by_name = ARENA_TAKE(&sheet->arena, SheetColumn *, sheet->column_count);
+    if (!sheet->by_name)
+        return FAIL_MEMORY(context);
+    for (int i = 0; i < sheet->column_count; i++)
+        sheet->by_name[i] = &sheet->columns[i];
+    qsort(sheet->by_name, (size_t)sheet->column_count, sizeof *sheet->by_name, compare_names);
+    return true;
+}
+
+void sheet_free(Sheet *sheet) {
+    grid_free(&sheet->grid);
+    arena_free(&sheet->arena);
+}
+
+// The first place in `by_name` that is not before `name`.
+static int lower_bound(const Sheet *sheet, const char *name) {
+    int low = 0, high = sheet->column_count;
+    while (low < high) {
+        int middle = (low + high) / 2;
+        if (strcasecmp(sheet->by_name[middle]->name, name) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+// Higher is better, and 0 is no match.
+static int match_rank(const SheetColumn *column, const char *name, Match match) {
+    if (column->hidden && match != MATCH_RULE)
+        return 0;
+    if (strcmp(column->header, name) == 0 || strcmp(column->name, name) == 0)
+        return 2;
+    return (match == MATCH_RULE || (match == MATCH_ANY_CASE && !column->taken)) &&
+           (strcasecmp(column->header, name) == 0 || strcasecmp(column->name, name) == 0);
+}
+
+bool sheet_find(Context *context, Sheet *sheet, const char *name, Match match,
+                SheetColumn **column) {
+    const char *bare_name, *unit;
+    if (!header_split(&sheet->arena, name, &bare_name, &unit))
+        return FAIL_MEMORY(context);
+    SheetColumn *best = NULL, *rival = NULL;
+    int best_rank = 0;
+    for (int i = lower_bound(sheet, bare_name);
+         i < sheet->column_count && strcasecmp(sheet->by_name[i]->name, bare_name) == 0; i++) {
+        int rank = match_rank(sheet->by_name[i], name, match);
+        if (rank > best_rank) {
+            best = sheet->by_name[i];
+            best_rank = rank;
+            rival = NULL;
+        } else if (rank && rank == best_rank) {
+            rival = sheet->by_name[i];
+        }
+    }
+    *column = best;
+    if (rival)
+        return FAIL_INPUT(context,
+                          "%s: duplicate column: \"%.80s\" (column %d) and \"%.80s\" (column %d) "
+                          "both name %.80s; rename or remove one",
+                          sheet_header_place(sheet).text, best->header,
+                          (int)(best - sheet->columns) + 1, rival->header,
+                          (int)(rival - sheet->columns) + 1, name);
+    if (best)
+        best->used = best->taken = true;
+    return !best || !best->fault || FAIL_INPUT(context, "%s", best->fault);
+}
+
+static size_t array_entry(const SheetColumn *column, size_t row) {
+    return row / column->repeat % column->period;
+}
+
+const char *sheet_text(const Sheet *sheet, const SheetColumn *column, size_t row,
+                       char buffer[NUMBER_TEXT_SIZE]) {
+    if (sheet->rows)
+        return grid_cell(&sheet->rows[row], column->cell);
+    if (column->texts)
+        return column->texts[array_entry(column, row)];
+    text_from_number(column->values ? column->values[array_entry(column, row)] : NAN, buffer);
+    return buffer;
+}
+
+CellKind sheet_number(const Sheet *sheet, const SheetColumn *column, size_t row, double *value) {
+    char buffer[NUMBER_TEXT_SIZE];
+    if (!column->values)
+        return cell_number(sheet_text(sheet, column, row, buffer), sheet->mark, value);
+    *value = column->values[array_entry(column, row)];
+    return isnan(*value) ? CELL_MISSING : isinf(*value) ? CELL_INFINITE : CELL_NUMBER;
+}
+
+// pandas and spreadsheets write a column of flags as words.
+static bool read_flag(const Sheet *sheet, const SheetColumn *column, size_t row, double *value) {
+    char buffer[NUMBER_TEXT_SIZE];
+    const char *text = sheet_text(sheet, column, row, buffer);
+    *value = strcasecmp(text, "true") == 0;
+    return *value || strcasecmp(text, "false") == 0;
+}
+
+bool sheet_numbers(Context *context, const Sheet *sheet, const SheetColumn *column,
+                   double *values) {
+    bool flags = strcasecmp(column->name, "predicted") == 0;
+    size_t first_bad = sheet->row_count;
+    int threads = sheet->row_count >= ROWS_WORTH_THREADS ? context_threads(context) : 1;
+#pragma omp parallel for num_threads(threads) reduction(min : first_bad)
+    for (size_t row = 0; row < sheet->row_count; row++) {
+        CellKind kind = sheet_number(sheet, column, row, &values[row]);
+        bool good = kind == CELL_NUMBER || kind == CELL_MISSING ||
+                    (flags && read_flag(sheet, column, row, &values[row]));
+        if (!good && row < first_bad)
+            first_bad = row;
+    }
+    return first_bad == sheet->row_count || sheet_fail_cell(context, sheet, column, first_bad);
+}
+
+Phrase sheet_place(const Sheet *sheet, size_t row) {
+    Phrase place;
+    size_t length = sheet->axis_length;
+    if (sheet->rows)
+        snprintf(place.text, sizeof place.text, "%s:%d", sheet->path, sheet->rows[row].line);
+    else if (length)
+        snprintf(place.text, sizeof place.text, "%s, index [%zu, %zu]", sheet->path, row / length,
+                 row % length);
+    else
+        snprintf(place.text, sizeof place.text, "%s, index %zu", sheet->path, row);
+    return place;
+}
+
+Phrase sheet_header_place(const Sheet *sheet) {
+    Phrase place;
+    if (sheet->header_line)
+        snprintf(place.text, sizeof place.text, "%s:%d", sheet->path, sheet->header_line);
+    else
+        snprintf(place.text, sizeof place.text, "%s", sheet->path);
+    return place;
+}
+
+void phrase_list(Phrase *list, const char *item) {
+    static const char ELLIPSIS[] = ", ...";
+    size_t length = strlen(list->text), room = sizeof list->text - length;
+    if (length >= strlen(ELLIPSIS) && strcmp(list->text + length - strlen(ELLIPSIS), ELLIPSIS) == 0)
+        return;
+    int added = snprintf(list->text + length, room, "%s%.100s", length ? ", " : "", item);
+    if ((size_t)added + sizeof ELLIPSIS > room)
+        strcpy(list->text + length, ELLIPSIS);
+}
+
+Phrase sheet_headers(const Sheet *sheet) {
+    Phrase list = {""};
+    for (int i = 0; i < sheet->column_count; i++)
+        if (*sheet->columns[i].header)
+            phrase_list(&list, sheet->columns[i].header);
+    return list;
+}
+
+bool sheet_fail_cell(Context *context, const Sheet *sheet, const SheetColumn *column, size_t row) {
+    char buffer[NUMBER_TEXT_SIZE];
+    double value;
+    CellKind kind = sheet_number(sheet, column, row, &value);
+    const char *problem =
+        kind == CELL_AMBIGUOUS
+            ? "is ambiguous: its mark could be a decimal mark or separate thousands; save the "
+              "file with one decimal mark throughout and no thousands separators"
+        : kind == CELL_INFINITE
+            ? "is infinite; write a finite number, or leave it empty or NaN if it was not measured"
+            : "is not a number; correct it, or leave it empty or NaN if it was not measured";
+    return FAIL_INPUT(context, "%s: \"%.80s\" in column %.80s %s", sheet_place(sheet, row).text,
+                      sheet_text(sheet, column, row, buffer), column->header, problem);
+}
