@@ -33,8 +33,8 @@ static void collide_sphere(Tape *tape, const Shape *sphere, const Shape *other, 
     PlacedFeature center, feature = place_feature(&placed_other, &nearest.feature);
     place_features(&placed_sphere, NULL, &center);
     Meeting meetings[MOST_MEETINGS];
-    if (find_meetings(&center, &feature, nearest.normal, INFINITY, meetings))
-        manifold->touches[manifold->count++] = meeting_touch(tape, meetings, 0);
+    manifold->count = find_meetings(&center, &feature, nearest.normal, INFINITY, meetings);
+    manifold->touches[0] = meeting_touch(tape, meetings, 0);
 }
 
 static void swap_sides(Tape *tape, Manifold *manifold) {

@@ -157,14 +157,13 @@ static void search_rim(Search *search, double range) {
     }
 }
 
-// False when two sharp features coincide: faces and crossings nearby know the normal better.
-static bool choose_normal(Meeting *meeting, Vec3 axis) {
+static void choose_normal(Meeting *meeting, Vec3 axis) {
     const PlacedFeature *a = meeting->features[0], *b = meeting->features[1];
     if (a->local.type == FEATURE_FACE || b->local.type == FEATURE_FACE) {
         meeting->source = NORMAL_OF_FACE;
         meeting->normal =
             b->local.type == FEATURE_FACE ? b->direction : vec3_scale(-1, a->direction);
-        return true;
+        return;
     }
     Vec3 normal = vec3_sub(meeting->points[0], meeting->points[1]);
     double length = vec3_length(normal), padding = a->padding + b->padding;
@@ -184,10 +183,9 @@ static bool choose_normal(Meeting *meeting, Vec3 axis) {
     if (conditioning < NEGLIGIBLE) {
         meeting->source = NORMAL_GIVEN;
         meeting->normal = axis;
-        return padding > 0;
+    } else {
+        meeting->normal = vec3_scale(copysign(1 / length, vec3_dot(normal, axis)), normal);
     }
-    meeting->normal = vec3_scale(copysign(1 / length, vec3_dot(normal, axis)), normal);
-    return true;
 }
 
 int find_meetings(const PlacedFeature *a, const PlacedFeature *b, Vec3 axis, double range,
@@ -207,19 +205,16 @@ int find_meetings(const PlacedFeature *a, const PlacedFeature *b, Vec3 axis, dou
     else if (target == FEATURE_EDGE)
         search_edge(&search);
 
-    int count = 0;
     for (int k = 0; k < search.count; k++) {
-        Meeting *meeting = &meetings[count];
+        Meeting *meeting = &meetings[k];
         meeting->features[0] = a, meeting->features[1] = b, meeting->sine = 1;
         meeting->points[swapped] = search.points[k];
         meeting->points[!swapped] = project(search.target, search.points[k]);
-        if (!choose_normal(meeting, axis))
-            continue;
+        choose_normal(meeting, axis);
         meeting->gap = vec3_dot(meeting->normal, vec3_sub(meeting->points[0], meeting->points[1])) -
                        a->padding - b->padding;
-        count++;
     }
-    return count;
+    return search.count;
 }
 
 double meeting_overhang(const Meeting *meeting) {
