@@ -40,6 +40,20 @@ target_link_libraries(library PRIVATE engine)
 target_link_options(library PRIVATE
   LINKER:--version-script=${PROJECT_SOURCE_DIR}/src/api/exports.map)
 
+file(GLOB COMMAND_SOURCES CONFIGURE_DEPENDS cli/*.c)
+add_executable(visviva ${COMMAND_SOURCES})
+target_link_libraries(visviva PRIVATE engine)
+
+# The examples are built as a user would build them: on the shared library and its header.
+add_custom_target(examples)
+file(GLOB_RECURSE EXAMPLE_SOURCES CONFIGURE_DEPENDS examples/*.c)
+foreach(source ${EXAMPLE_SOURCES})
+  cmake_path(GET source STEM name)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE library m)
+  add_dependencies(examples ${name})
+endforeach()
+
 if(VISVIVA_TESTS)
   pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
@@ -68,6 +82,9 @@ if(VISVIVA_TESTS)
       endif()
       target_link_libraries(${name} PRIVATE support)
       add_dependencies(${group} ${name})
+      if(name MATCHES "^test_cli")
+        add_dependencies(${name} visviva examples)
+      endif()
     endforeach()
   endfunction()
 

@@ -1,0 +1,115 @@
+#include <limits.h>
+
+#include "print.h"
+#include "run.h"
+
+static bool fit(Run *run) {
+    const Arguments *arguments = &run->arguments;
+    if (!run_read_scene(run, arguments->files[0]) ||
+        !run_check(run, vv_fit_check_output(run->context, arguments->output)))
+        return false;
+    for (int i = 1; i < arguments->file_count; i++)
+        if (!run_protect(run, arguments->files[i]) || !run_read_recording(run, arguments->files[i]))
+            return false;
+    vv_fit_options options = VV_FIT_DEFAULTS;
+    options.time_limit = given_or(arguments->time_limit, options.time_limit);
+    vv_fit *learned = NULL;
+    char *json;
+    bool done = run_check(run, vv_fit_scene(run->context, run->scene, run->recordings,
+                                            run->recording_count, &options, &learned)) &&
+                run_describe(run, vv_fit_describe(run->context, learned, &json), &json) &&
+                run_check(run, vv_fit_write(run->context, learned, arguments->output));
+    vv_fit_free(learned);
+    return done;
+}
+
+// Enough to show the interval's width to two digits.
+static int significant_digits(double value, double width) {
+    return (int)fmin(9, fmax(4, 2 + floor(log10(fabs(value))) - floor(log10(width))));
+}
+
+static void print_parameter(const char *name, int name_width, const json_t *parameter) {
+    const json_t *interval = json_object_get(parameter, "interval");
+    double value = number_at(parameter, "value");
+    char range[64] = "undetermined";
+    int digits = 4;
+    if (json_is_array(interval)) {
+        const json_t *ends[] = {json_array_get(interval, 0), json_array_get(interval, 1)};
+        double low = json_is_number(ends[0]) ? json_number_value(ends[0]) : -INFINITY;
+        double high = json_is_number(ends[1]) ? json_number_value(ends[1]) : INFINITY;
+        digits = significant_digits(value, high - low);
+        snprintf(range, sizeof range, "%#.*g to %#.*g", digits, low, digits, high);
+    }
+    const char *unit = text_at(parameter, "unit");
+    printf("  %-*s  %#-12.*g  %-*s%s\n", name_width, name, digits, value, *unit ? 28 : 0, range,
+           unit);
+}
+
+static void print_parameters(json_t *parameters) {
+    int width = widest_key(parameters, 9);
+    printf("\n  %-*s  %-12s  %-28s%s\n", width, "parameter", "value", "95% interval", "unit");
+    const char *name, *heading = "\nThe data do not determine:\n";
+    json_t *parameter;
+    json_object_foreach(parameters, name, parameter) {
+        print_parameter(name, width, parameter);
+    }
+    json_object_foreach(parameters, name, parameter) {
+        if (json_is_true(json_object_get(parameter, "determined")))
+            continue;
+        printf("%s  %s: %s\n", heading, name, text_at(parameter, "reason"));
+        heading = "";
+    }
+}
+
+static void print_noise(json_t *noise) {
+    if (json_object_size(noise) > 0)
+        puts("\nNoise (standard deviation of the residuals):");
+    int width = widest_key(noise, 0);
+    const char *name;
+    json_t *entry;
+    json_object_foreach(noise, name, entry) {
+        printf("  %-*s  %.3g %s\n", width, name, number_at(entry, "deviation"),
+               text_at(entry, "unit"));
+    }
+}
+
+static void print_fit(const json_t *result) {
+    fputs("Fitted ", stdout);
+    print_extent(result);
+    printf(" in %.1f s.\n", number_at(result, "seconds"));
+    print_parameters(json_object_get(result, "parameters"));
+    print_noise(json_object_get(result, "noise"));
+    const json_t *held_out = json_object_get(result, "held_out");
+    double held = number_at(held_out, "trajectories");
+    if (held > 0) {
+        printf("\nMean open-loop error on %.0f held-out %s:\n", held,
+               plural(held, "trajectory", "trajectories"));
+        print_errors(json_object_get(held_out, "errors"));
+    }
+    putchar('\n');
+    if (json_is_true(json_object_get(result, "cut_short")))
+        puts("The time limit cut the fit short: these are the best values so far.");
+    else if (json_is_false(json_object_get(result, "within_noise")))
+        puts("Over whole trajectories the model strays from the data by more than the noise.");
+    printf("Wrote %s\n", text_at(result, "output"));
+}
+
+static const struct argp_option FLAGS[] = {
+    {"time-limit", FLAG_TIME_LIMIT, "S", 0, "Stop after S seconds with the best result so far", 0},
+    {"output", FLAG_OUTPUT, "FITTED", 0, "The scene to write, with the learned values", 0},
+    {0}};
+
+const Command COMMAND_FIT = {
+    .name = "fit",
+    .summary = "learn a scene's {fit: ...} numbers from recordings",
+    .usage = "SCENE REC... -o FITTED.yaml [--time-limit S]",
+    .help = "Learns every {fit: ...} number of the scene, with 95% intervals, and says which ones "
+            "the data cannot determine. Every command takes the fitted scene."
+            "\vExample:\n  visviva fit scene.yaml tosses.csv -o fitted.yaml",
+    .flags = FLAGS,
+    .required = {FLAG_OUTPUT},
+    .least_files = 2,
+    .most_files = INT_MAX,
+    .run = fit,
+    .print = print_fit,
+};

@@ -1,0 +1,73 @@
+#include <signal.h>
+#include <string.h>
+
+#include "arguments.h"
+#include "run.h"
+
+static const Command *const COMMANDS[] = {&COMMAND_SIMULATE, &COMMAND_FIT,  &COMMAND_PREDICT,
+                                          &COMMAND_SCORE,    &COMMAND_SHOW, &COMMAND_CONVERT};
+enum { COMMAND_COUNT = sizeof COMMANDS / sizeof *COMMANDS };
+
+static void print_overview(FILE *stream) {
+    fputs("Usage: visviva COMMAND FILE... [FLAG...]\n\n"
+          "Learns a simulator from recorded motion.\n\n",
+          stream);
+    for (int i = 0; i < COMMAND_COUNT; i++)
+        fprintf(stream, "  %-10s %s\n", COMMANDS[i]->name, COMMANDS[i]->summary);
+    fputs("\nExample:\n"
+          "  visviva fit scene.yaml tosses.csv -o fitted.yaml\n"
+          "  visviva predict fitted.yaml new.csv --observe 0.1 -o prediction.csv\n"
+          "  visviva score prediction.csv new.csv\n\n"
+          "`visviva COMMAND --help` lists its flags; `visviva --version` gives the version.\n"
+          "Exit status: 0 done, 1 the run failed, 2 wrong usage or bad input.\n",
+          stream);
+}
+
+static bool choose_command(Run *run, const char *word) {
+    const char *names[COMMAND_COUNT];
+    for (int i = 0; i < COMMAND_COUNT; i++) {
+        names[i] = COMMANDS[i]->name;
+        if (strcmp(word, names[i]) == 0)
+            return (run->command = COMMANDS[i]);
+    }
+    if (word[0] == '-')
+        return run_fail(run, VV_BAD_INPUT, "a command must come before `%s`; see `visviva --help`",
+                        word);
+    const char *nearest = vv_nearest_name(word, names, COMMAND_COUNT);
+    if (nearest)
+        return run_fail(run, VV_BAD_INPUT, "there is no command `%s`; did you mean `%s`?", word,
+                        nearest);
+    return run_fail(run, VV_BAD_INPUT, "there is no command `%s`; see `visviva --help`", word);
+}
+
+static void run_command(Run *run, int count, char **words) {
+    if (!choose_command(run, words[0]) || !arguments_parse(run, count, words))
+        return;
+    if (run->arguments.help)
+        arguments_print_help(run->command);
+    else if (run_start(run))
+        run->command->run(run);
+}
+
+int main(int count, char **words) {
+    signal(SIGXFSZ, SIG_IGN); // a limit on file size then fails a write, as a full disk does
+    Run run = {0};
+    for (int i = 1; i < count; i++) // a mistake may come before the flag, and is reported in JSON
+        run.arguments.json |= strcmp(words[i], "--json") == 0;
+
+    const char *first = count > 1 ? words[1] : NULL;
+    if (!first) {
+        print_overview(stderr);
+        run.status = VV_BAD_INPUT;
+    } else if (strcmp(first, "--version") == 0) {
+        printf("visviva %s\n", vv_version());
+    } else if (strcmp(first, "--help") != 0 && strcmp(first, "-h") != 0 &&
+               strcmp(first, "help") != 0) {
+        run_command(&run, count - 1, words + 1);
+    } else if (count == 2) {
+        print_overview(stdout);
+    } else if (choose_command(&run, words[2])) {
+        arguments_print_help(run.command);
+    }
+    return run_finish(&run);
+}

@@ -1,0 +1,150 @@
+#include "run.h"
+
+#include <errno.h>
+#include <fnmatch.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+// Messages quote files, which may be in any encoding, while JSON holds only UTF-8.
+static json_t *json_message(const char *text) {
+    json_t *string = json_string(text);
+    char *ascii = string ? NULL : strdup(text);
+    for (char *byte = ascii; byte && *byte; byte++)
+        *byte = *byte & 0x80 ? '?' : *byte;
+    string = string ? string : json_string(ascii);
+    free(ascii);
+    return string;
+}
+
+static void on_warning(void *listener, const char *text) {
+    Run *run = listener;
+    json_array_append_new(run->warnings, json_message(text));
+    if (run->arguments.quiet)
+        return;
+    progress_clear(&run->progress);
+    fprintf(stderr, "visviva: warning: %s\n", text);
+}
+
+static void on_progress(void *listener, const char *stage, double fraction) {
+    progress_show(&((Run *)listener)->progress, stage, fraction);
+}
+
+bool run_start(Run *run) {
+    run->context = vv_context_create();
+    run->warnings = json_array();
+    run->recordings = calloc((size_t)run->arguments.file_count + 1, sizeof *run->recordings);
+    if (!run->context || !run->warnings || !run->recordings)
+        return run_fail(run, VV_FAILED, "out of memory");
+    vv_context_options options = run->arguments.context;
+    options.listener = run;
+    options.on_warning = on_warning;
+    if (isatty(STDERR_FILENO) && !run->arguments.quiet)
+        options.on_progress = on_progress;
+    progress_start(&run->progress, given_or(run->arguments.time_limit, INFINITY));
+    return run_check(run, vv_context_configure(run->context, &options));
+}
+
+static void print_result(Run *run) {
+    const Arguments *arguments = &run->arguments;
+    bool done = run->status == VV_OK;
+    if (done && arguments->output)
+        json_object_set_new(run->result, "output", json_message(arguments->output));
+    if (arguments->json) {
+        json_object_set_new(run->result, "warnings",
+                            run->warnings ? json_incref(run->warnings) : json_array());
+        json_dumpf(run->result, stdout, JSON_INDENT(2));
+        putchar('\n');
+    } else if (done && !(arguments->quiet && arguments->output)) {
+        run->command->print(run->result);
+    }
+}
+
+int run_finish(Run *run) {
+    progress_clear(&run->progress);
+    if (run->result)
+        print_result(run);
+    if ((fflush(stdout) != 0 || ferror(stdout)) && run->status == VV_OK)
+        run_fail(run, VV_FAILED, "cannot write to standard output: %s", strerror(errno));
+    for (size_t i = 0; i < run->recording_count; i++)
+        vv_recording_free(run->recordings[i]);
+    free(run->recordings);
+    free(run->arguments.files);
+    vv_scene_free(run->scene);
+    vv_context_free(run->context);
+    json_decref(run->result);
+    json_decref(run->warnings);
+    return (int)run->status;
+}
+
+bool run_fail(Run *run, vv_status status, const char *format, ...) {
+    char message[4096];
+    va_list values;
+    va_start(values, format);
+    vsnprintf(message, sizeof message, format, values);
+    va_end(values);
+    progress_clear(&run->progress);
+    fprintf(stderr, "visviva: %s\n", message);
+    json_decref(run->result);
+    run->result = json_pack("{so si}", "error", json_message(message), "status", status);
+    run->status = status;
+    return false;
+}
+
+bool run_check(Run *run, vv_status status) {
+    return status == VV_OK || run_fail(run, status, "%s", vv_context_message(run->context));
+}
+
+bool run_describe(Run *run, vv_status status, char **json) {
+    if (!run_check(run, status))
+        return false;
+    run->result = json_loads(*json, 0, NULL);
+    vv_text_free(*json);
+    return run->result || run_fail(run, VV_FAILED, "out of memory");
+}
+
+bool run_read_scene(Run *run, const char *path) {
+    bool done = !path || run_check(run, vv_scene_read(run->context, path, &run->scene));
+    run->arguments.reading.scene = run->scene;
+    return done;
+}
+
+vv_recording **run_new_recording(Run *run) {
+    return &run->recordings[run->recording_count++];
+}
+
+vv_recording *run_read_recording(Run *run, const char *path) {
+    vv_recording **recording = run_new_recording(run);
+    run_check(run, vv_recording_read(run->context, path, &run->arguments.reading, recording));
+    return *recording;
+}
+
+bool run_protect(Run *run, const char *input) {
+    struct stat read, written;
+    bool same = input && stat(input, &read) == 0 && stat(run->arguments.output, &written) == 0 &&
+                S_ISREG(read.st_mode) && read.st_dev == written.st_dev &&
+                read.st_ino == written.st_ino;
+    return !same || run_fail(run, VV_BAD_INPUT,
+                             "the output would replace the input %s; give -o another name", input);
+}
+
+bool run_check_recording_output(Run *run) {
+    const Arguments *arguments = &run->arguments;
+    for (int i = 0; i < arguments->file_count; i++)
+        if (!run_protect(run, arguments->files[i]))
+            return false;
+    return run_protect(run, arguments->inputs) && run_protect(run, arguments->scene) &&
+           run_check(run, vv_recording_check_output(run->context, arguments->output));
+}
+
+bool run_write_recording(Run *run, const vv_recording *recording) {
+    char *json;
+    return run_describe(run, vv_recording_describe(run->context, recording, &json), &json) &&
+           run_check(run, vv_recording_write(run->context, recording, run->arguments.output));
+}
+
+bool is_scene_path(const char *path) {
+    return fnmatch("*.@(yaml|yml|json)", path, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
+}

@@ -1,0 +1,199 @@
+// visviva: a differentiable simulator that learns from recordings. Units are SI.
+//
+// A function that can fail returns a status and leaves its message in the context. It sets its
+// result to NULL on failure. The library never prints and never ends the process.
+// A context serves one thread at a time. Every other handle is constant and may be shared.
+// Handles may be freed in any order, and freeing NULL does nothing.
+//
+// Start each options struct from its VV_..._DEFAULTS, or pass NULL for all the defaults. Later
+// versions only append to a struct; its `size` tells the library which fields the caller knows.
+#ifndef VISVIVA_H
+#define VISVIVA_H
+
+#include <math.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+typedef enum {
+    VV_OK = 0,
+    VV_FAILED = 1,   // the run failed: it diverged, or memory or the disk is full
+    VV_BAD_INPUT = 2 // the caller can mend it; the message says how
+} vv_status;
+
+typedef struct vv_context vv_context;
+typedef struct vv_scene vv_scene;
+typedef struct vv_recording vv_recording;
+typedef struct vv_fit vv_fit;
+typedef struct vv_score vv_score;
+
+// Such as "0.1.0".
+const char *vv_version(void);
+// The one of `names` that a mistyped `word` most likely means; NULL when none is close.
+const char *vv_nearest_name(const char *word, const char *const *names, size_t count);
+// Frees the JSON text that a vv_..._describe function made.
+void vv_text_free(char *text);
+
+// ---- Contexts ----
+
+// The callbacks are called from inside the library's functions, one at a time.
+typedef struct {
+    size_t size;
+    int threads; // 0: every core. Results do not depend on it.
+    uint64_t seed;
+    void (*on_warning)(void *listener, const char *text);
+    void (*on_progress)(void *listener, const char *stage, double fraction);
+    void *listener;
+} vv_context_options;
+#define VV_CONTEXT_DEFAULTS ((vv_context_options){.size = sizeof(vv_context_options)})
+
+// NULL when memory has run out.
+vv_context *vv_context_create(void);
+vv_status vv_context_configure(vv_context *context, const vv_context_options *options);
+// Why the last call with this context failed; "" when it did not.
+const char *vv_context_message(const vv_context *context);
+void vv_context_free(vv_context *context);
+
+// ---- Scenes ----
+
+vv_status vv_scene_read(vv_context *context, const char *path, vv_scene **scene);
+// From YAML or JSON text. `path` names it in messages and anchors relative paths; it may be NULL.
+vv_status vv_scene_parse(vv_context *context, const char *text, const char *path, vv_scene **scene);
+vv_status vv_scene_describe(vv_context *context, const vv_scene *scene, char **json);
+void vv_scene_free(vv_scene *scene);
+
+// ---- Recordings ----
+
+typedef struct {
+    size_t size;
+    const vv_scene *scene;    // picks the columns and maps them by its `recording:` block; or NULL
+    const char *trajectories; // labels and inclusive ranges, such as "0-99,120"; NULL: all
+    double from, to;          // s, inclusive
+} vv_read_options;
+#define VV_READ_DEFAULTS                                                                           \
+    ((vv_read_options){.size = sizeof(vv_read_options), .from = -INFINITY, .to = INFINITY})
+
+// A column as an npz file holds it, in row-major order. NaN: not measured.
+typedef struct {
+    const char *name;
+    const double *values;
+    const char *const *texts; // in place of `values`, for `trajectory` labels that are words
+    size_t shape[4];          // {rows} or {trajectories, rows}; unused entries are 0
+} vv_array;
+
+// From CSV or npz.
+vv_status vv_recording_read(vv_context *context, const char *path, const vv_read_options *options,
+                            vv_recording **recording);
+// The same for a file that already has the scene's names and units, as every output does.
+vv_status vv_recording_read_prediction(vv_context *context, const char *path,
+                                       const vv_read_options *options, vv_recording **recording);
+// As vv_recording_read, from arrays, which are copied.
+vv_status vv_recording_from_arrays(vv_context *context, const vv_array *arrays, size_t count,
+                                   const vv_read_options *options, vv_recording **recording);
+// The extension chooses npz or CSV. The file is replaced whole or left untouched.
+vv_status vv_recording_write(vv_context *context, const vv_recording *recording, const char *path);
+// Whether a recording could be written there, for use before long work.
+vv_status vv_recording_check_output(vv_context *context, const char *path);
+vv_status vv_recording_describe(vv_context *context, const vv_recording *recording, char **json);
+void vv_recording_free(vv_recording *recording);
+
+// These copy nothing: what they return lives as long as the recording. They give 0 or NULL for
+// what is not there. Column 0 is `t`; `trajectory` is not a column.
+size_t vv_recording_row_count(const vv_recording *recording);
+size_t vv_recording_column_count(const vv_recording *recording);
+const char *vv_recording_column_name(const vv_recording *recording, size_t index);
+const double *vv_recording_column(const vv_recording *recording, const char *name); // [row]
+size_t vv_recording_trajectory_count(const vv_recording *recording);
+const char *vv_recording_trajectory_label(const vv_recording *recording, size_t index);
+// The trajectory's rows, by rising time.
+const size_t *vv_recording_trajectory_rows(const vv_recording *recording, size_t index,
+                                           size_t *count);
+
+// ---- Simulating and predicting ----
+
+typedef struct {
+    size_t size;
+    bool energy;                // adds the energy.* columns
+    double rate;                // rows per second
+    const vv_recording *inputs; // forces, torques and driven bodies; or NULL
+} vv_simulate_options;
+#define VV_SIMULATE_DEFAULTS                                                                       \
+    ((vv_simulate_options){.size = sizeof(vv_simulate_options), .rate = 100})
+
+// Runs the scene from its written state for `duration` seconds.
+vv_status vv_simulate(vv_context *context, const vv_scene *scene, double duration,
+                      const vv_simulate_options *options, vv_recording **motion);
+
+typedef struct {
+    size_t size;
+    bool energy;
+    double observe;  // s after a trajectory's first row, beyond which measurements are hidden
+    double duration; // s of rows to append
+} vv_predict_options;
+#define VV_PREDICT_DEFAULTS                                                                        \
+    ((vv_predict_options){.size = sizeof(vv_predict_options), .observe = INFINITY})
+
+// Continues each trajectory, open loop, from the state that its measured rows imply.
+vv_status vv_predict(vv_context *context, const vv_scene *scene, const vv_recording *recording,
+                     const vv_predict_options *options, vv_recording **prediction);
+
+// ---- Fitting ----
+
+typedef struct {
+    size_t size;
+    double time_limit; // s of wall time, after which the best result so far is returned
+} vv_fit_options;
+#define VV_FIT_DEFAULTS ((vv_fit_options){.size = sizeof(vv_fit_options), .time_limit = INFINITY})
+
+typedef struct {
+    const char *name; // a parameter's name or a key's path, then [GROUP] for one fitted by group
+    const char *unit; // "" when it has none
+    double guess, value;
+    bool determined;
+    double interval[2]; // 95%; NaN unless determined
+    const char *reason; // why it is not determined; or NULL
+} vv_parameter;
+
+// Learns every {fit: ...} number of the scene. Read the recordings with that scene.
+vv_status vv_fit_scene(vv_context *context, const vv_scene *scene, vv_recording *const *recordings,
+                       size_t count, const vv_fit_options *options, vv_fit **fit);
+// What these return lives as long as the fit, and is NULL when there is no such parameter.
+size_t vv_fit_parameter_count(const vv_fit *fit);
+const vv_parameter *vv_fit_parameter(const vv_fit *fit, size_t index);
+const vv_parameter *vv_fit_find_parameter(const vv_fit *fit, const char *name);
+// The scene with the learned values as its guesses: as a new handle, or as a YAML file.
+vv_status vv_fit_make_scene(vv_context *context, const vv_fit *fit, vv_scene **fitted);
+vv_status vv_fit_write(vv_context *context, const vv_fit *fit, const char *path);
+// Whether a fitted scene could be written there, for use before long work.
+vv_status vv_fit_check_output(vv_context *context, const char *path);
+vv_status vv_fit_describe(vv_context *context, const vv_fit *fit, char **json);
+void vv_fit_free(vv_fit *fit);
+
+// ---- Scoring ----
+
+// Averaged over time, then over trajectories. NaN: the recordings do not share that quantity.
+typedef struct {
+    const char *name; // of a body or marker
+    double position;  // m
+    double rotation;  // rad, between orientations in 3D
+    double angle;     // rad, between `.angle` values
+} vv_error;
+
+vv_status vv_score_prediction(vv_context *context, const vv_recording *prediction,
+                              const vv_recording *measured, vv_score **score);
+// What these return lives as long as the score, and is NULL when there is no such entry.
+size_t vv_score_error_count(const vv_score *score);
+const vv_error *vv_score_error(const vv_score *score, size_t index);
+vv_status vv_score_describe(vv_context *context, const vv_score *score, char **json);
+void vv_score_free(vv_score *score);
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,200 @@
+#include "api/call.h"
+#include "api/handles.h"
+#include "api/json.h"
+#include "model/model.h"
+#include "model/numbers.h"
+#include "model/signal.h"
+#include "model/term.h"
+
+static const char *const MOTION_NAMES[] = {
+    [MOTION_FREE] = "free", [MOTION_FIXED] = "fixed", [MOTION_DRIVEN] = "driven"};
+static const char *const LAW_NAMES[] = {[LAW_RIGID] = "rigid", [LAW_COMPLIANT] = "compliant"};
+
+static json_t *describe_number(const Model *model, NumberId id) {
+    return json_finite(model->numbers[id].value);
+}
+
+static json_t *describe_vector(const Scene *scene, Real3 vector) {
+    return json_finite_array(vector.value.at, scene->dimensions);
+}
+
+static const char *body_name(const Scene *scene, int body) {
+    return body == WORLD ? "world" : scene->bodies[body].name;
+}
+
+static json_t *describe_body_names(const Scene *scene, const int *bodies, int count) {
+    json_t *names = json_array();
+    for (int i = 0; i < count; i++)
+        json_push(&names, json_text(body_name(scene, bodies[i])));
+    return names;
+}
+
+static json_t *describe_shapes(const Scene *scene, const Body *body) {
+    json_t *shapes = json_array();
+    for (int i = 0; i < body->part_count; i++) {
+        const Shape *shape = &body->parts[i].shape;
+        int count = shape->kind->size_count[scene->dimensions == 3];
+        json_push(&shapes, json_pack("{ss so}", "kind", shape->kind->name, "size",
+                                     json_finite_array(shape->size.value.at, count)));
+    }
+    return shapes;
+}
+
+// As a scene writes it: xx yy zz xy xz yz, or one number in 2D.
+static json_t *describe_inertia(const Scene *scene, const Body *body) {
+    Vec3 x = body->inertia.row[0].value, y = body->inertia.row[1].value;
+    Vec3 z = body->inertia.row[2].value;
+    if (scene->dimensions == 2)
+        return json_finite(z.z);
+    return json_finite_array((double[]){x.x, y.y, z.z, x.y, x.z, y.z}, 6);
+}
+
+static json_t *describe_bodies(const Model *model) {
+    const Scene *scene = model->scene;
+    json_t *bodies = json_object();
+    for (int i = 0; i < scene->body_count; i++) {
+        const SceneBody *written = &scene->bodies[i];
+        const Body *body = &model->bodies[i];
+        json_t *entry =
+            json_pack("{ss ss so}", "kind", written->spins ? "rigid" : "particle", "motion",
+                      MOTION_NAMES[written->motion], "shapes", describe_shapes(scene, body));
+        if (written->motion == MOTION_FREE)
+            json_put(&entry, "mass", json_finite(body->mass.value));
+        if (written->motion == MOTION_FREE && written->spins) {
+            json_put(&entry, "inertia", describe_inertia(scene, body));
+            json_put(&entry, "center", describe_vector(scene, body->center));
+        }
+        json_put(&entry, "position",
+                 describe_vector(scene, model_vector(NULL, model, written->placement.position)));
+        json_put(&bodies, written->name, entry);
+    }
+    return bodies;
+}
+
+static json_t *describe_markers(const Model *model) {
+    const Scene *scene = model->scene;
+    json_t *markers = json_object();
+    for (int i = 0; i < scene->marker_count; i++) {
+        const SceneMarker *marker = &scene->markers[i];
+        json_put(&markers, marker->name,
+                 json_pack("{ss so}", "body", body_name(scene, marker->body), "at",
+                           describe_vector(scene, model_vector(NULL, model, marker->at))));
+    }
+    return markers;
+}
+
+static json_t *describe_forces(const Model *model) {
+    const Scene *scene = model->scene;
+    json_t *forces = json_object();
+    for (int i = 0; i < scene->term_count; i++) {
+        const SceneTerm *term = &scene->terms[i];
+        const TermKind *kind = term->kind;
+        json_t *entry =
+            json_pack("{ss so}", "kind", kind->name, kind->scope == TERM_BETWEEN ? "between" : "of",
+                      describe_body_names(scene, term->bodies, term->body_count));
+        for (int k = 0; k < MOST_TERM_NUMBERS && kind->fields[k].key; k++)
+            json_put(&entry, kind->fields[k].key, describe_number(model, term->numbers[k]));
+        json_put(&forces, term->name, entry);
+    }
+    return forces;
+}
+
+// Adds to `entry` and returns it.
+static json_t *describe_rule(const Model *model, const ContactRule *rule, json_t *entry) {
+    if (!rule->collide) {
+        json_put(&entry, "collide", json_false());
+        return entry;
+    }
+    json_put(&entry, "law", json_text(LAW_NAMES[rule->law]));
+    json_put(&entry, "friction", describe_number(model, rule->friction));
+    if (rule->law == LAW_RIGID) {
+        json_put(&entry, "restitution", describe_number(model, rule->restitution));
+    } else {
+        json_put(&entry, "stiffness", describe_number(model, rule->stiffness));
+        json_put(&entry, "damping", describe_number(model, rule->damping));
+    }
+    return entry;
+}
+
+static json_t *describe_contact(const Model *model) {
+    const Scene *scene = model->scene;
+    json_t *pairs = json_array();
+    for (int i = 0; i < scene->exception_count; i++) {
+        const ContactRule *rule = &scene->exceptions[i];
+        json_t *pair = json_pack("{so}", "between", describe_body_names(scene, rule->between, 2));
+        json_push(&pairs, describe_rule(model, rule, pair));
+    }
+    json_t *contact = describe_rule(model, &scene->contact, json_object());
+    json_put(&contact, "pairs", pairs);
+    return contact;
+}
+
+// The numbers that are named, fitted, or read from the table.
+static json_t *describe_parameters(const Scene *scene) {
+    json_t *parameters = json_object();
+    for (int i = 1; i < scene->number_count; i++) {
+        const Number *number = &scene->numbers[i];
+        if (!number->named && !number->free && !number->column)
+            continue;
+        json_t *entry = json_pack("{so ss sb ss* ss*}", "value", json_finite(number->value), "unit",
+                                  number->unit, "fit", number->free, "per", number->per, "column",
+                                  number->column);
+        json_put_known(&entry, "min", number->free && isfinite(number->min) ? number->min : NAN);
+        json_put_known(&entry, "max", number->free && isfinite(number->max) ? number->max : NAN);
+        json_put(&parameters, number->name, entry);
+    }
+    return parameters;
+}
+
+static json_t *describe_columns(const Scene *scene, bool inputs) {
+    Arena arena = {0};
+    Signals signals;
+    json_t *columns = scene_signals(&arena, scene, &signals) ? json_array() : NULL;
+    for (int i = 0; columns && i < signals.count; i++) {
+        const Signal *signal = &signals.items[i];
+        for (int k = 0; signal_is_input(signal) == inputs && k < signal->width; k++)
+            json_push(&columns, json_text(signal->columns[k]));
+    }
+    arena_free(&arena);
+    return columns;
+}
+
+static json_t *describe_model(const Model *model) {
+    const Scene *scene = model->scene;
+    json_t *description = json_pack("{si}", "dimensions", scene->dimensions);
+    json_put(&description, "gravity", describe_vector(scene, model->gravity));
+    json_put(&description, "bodies", describe_bodies(model));
+    json_put(&description, "markers", describe_markers(model));
+    json_put(&description, "forces", describe_forces(model));
+    json_put(&description, "contact", describe_contact(model));
+    json_put(&description, "parameters", describe_parameters(scene));
+    json_put(&description, "columns", describe_columns(scene, false));
+    json_put(&description, "inputs", describe_columns(scene, true));
+    return description;
+}
+
+// Numbers that differ between trajectories are shown as `simulate` takes them.
+static bool evaluate_as_written(Context *context, Model *model) {
+    const Scene *scene = model->scene;
+    double *values = ARENA_TAKE(&model->arena, double, scene->number_count);
+    if (!values)
+        return FAIL_MEMORY(context);
+    if (!numbers_for_trajectory(context, scene, NULL, values))
+        return false;
+    for (int i = 0; i < scene->number_count; i++)
+        model->numbers[i].value = values[i];
+    return model_evaluate(context, NULL, model);
+}
+
+vv_status vv_scene_describe(vv_context *context, const vv_scene *scene, char **json) {
+    Context *call = call_begin(context);
+    if (!RESULT(call, json) || !GIVEN(call, scene))
+        return call_end(call, false);
+    Model *model = model_create(scene->scene);
+    if (!model)
+        return call_end(call, FAIL_MEMORY(call));
+    bool done =
+        evaluate_as_written(call, model) && json_hand_over(call, describe_model(model), json);
+    model_free(model);
+    return call_end(call, done);
+}

@@ -1,0 +1,157 @@
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "api/call.h"
+#include "api/handles.h"
+#include "api/json.h"
+#include "format/output_file.h"
+#include "format/scene/scene_file.h"
+
+struct vv_fit {
+    Fit *fit;
+    vv_scene *source;
+    vv_parameter parameters[];
+};
+
+static bool fit_hand_over(Context *context, Fit *fit, const vv_scene *source, vv_fit **handle) {
+    if (!fit)
+        return false;
+    *handle = malloc(sizeof **handle + (size_t)fit->value_count * sizeof(vv_parameter));
+    if (!*handle) {
+        fit_free(fit);
+        return FAIL_MEMORY(context);
+    }
+    (*handle)->fit = fit;
+    (*handle)->source = scene_hold(source);
+    for (int i = 0; i < fit->value_count; i++) {
+        const FittedValue *value = &fit->values[i];
+        bool determined = value->determined;
+        (*handle)->parameters[i] = (vv_parameter){
+            .name = value->name,
+            .unit = source->scene->numbers[value->number].unit,
+            .guess = value->guess,
+            .value = value->value,
+            .determined = determined,
+            .interval = {determined ? value->interval[0] : NAN,
+                         determined ? value->interval[1] : NAN},
+            .reason = determined ? NULL : value->reason,
+        };
+    }
+    return true;
+}
+
+vv_status vv_fit_scene(vv_context *context, const vv_scene *scene, vv_recording *const *recordings,
+                       size_t count, const vv_fit_options *options, vv_fit **fit) {
+    Context *call = call_begin(context);
+    vv_fit_options chosen = VV_FIT_DEFAULTS;
+    if (!RESULT(call, fit) || !GIVEN(call, scene) || !GIVEN(call, recordings) ||
+        !call_take_options(call, &chosen, options) ||
+        !call_check_positive(call, "the number of recordings", (double)count, INT_MAX) ||
+        !call_check_positive(call, "the time limit", chosen.time_limit, INFINITY))
+        return call_end(call, false);
+    Arena arena = {0};
+    const Recording **data = ARENA_TAKE(&arena, const Recording *, count);
+    bool ready = data || FAIL_MEMORY(call);
+    for (size_t i = 0; ready && i < count; i++) {
+        ready = GIVEN(call, recordings[i]);
+        data[i] = ready ? recordings[i]->recording : NULL;
+    }
+    FitOptions inner = {.time_limit = chosen.time_limit};
+    Fit *made = ready ? fit_scene(call, scene->scene, data, (int)count, &inner) : NULL;
+    arena_free(&arena);
+    return call_end(call, fit_hand_over(call, made, scene, fit));
+}
+
+size_t vv_fit_parameter_count(const vv_fit *fit) {
+    return fit ? (size_t)fit->fit->value_count : 0;
+}
+
+const vv_parameter *vv_fit_parameter(const vv_fit *fit, size_t index) {
+    return index < vv_fit_parameter_count(fit) ? &fit->parameters[index] : NULL;
+}
+
+const vv_parameter *vv_fit_find_parameter(const vv_fit *fit, const char *name) {
+    for (size_t i = 0; name && i < vv_fit_parameter_count(fit); i++)
+        if (strcmp(fit->parameters[i].name, name) == 0)
+            return &fit->parameters[i];
+    return NULL;
+}
+
+vv_status vv_fit_make_scene(vv_context *context, const vv_fit *fit, vv_scene **fitted) {
+    Context *call = call_begin(context);
+    return call_end(call, RESULT(call, fitted) && GIVEN(call, fit) &&
+                              scene_make_fitted(call, fit->source, fit->fit, fitted));
+}
+
+// Only a scene that was read has text to write. The fit replaces every number that differs.
+static const Scene *as_read(const vv_scene *scene) {
+    while (scene->source)
+        scene = scene->source;
+    return scene->scene;
+}
+
+vv_status vv_fit_write(vv_context *context, const vv_fit *fit, const char *path) {
+    Context *call = call_begin(context);
+    return call_end(call, GIVEN(call, fit) && GIVEN(call, path) &&
+                              scene_write_fitted(call, as_read(fit->source), fit->fit, path));
+}
+
+vv_status vv_fit_check_output(vv_context *context, const char *path) {
+    Context *call = call_begin(context);
+    return call_end(call, GIVEN(call, path) && output_check(call, path));
+}
+
+static json_t *describe_parameter(const vv_parameter *parameter) {
+    json_t *interval =
+        parameter->determined ? json_finite_array(parameter->interval, 2) : json_null();
+    return json_pack("{so so sb ss* ss so}", "value", json_finite(parameter->value), "interval",
+                     interval, "determined", parameter->determined, "reason", parameter->reason,
+                     "unit", parameter->unit, "guess", json_finite(parameter->guess));
+}
+
+static json_t *describe_noise(const Fit *fit) {
+    json_t *noise = json_object();
+    for (int i = 0; i < fit->noise_count; i++)
+        json_put(&noise, fit->noise[i].name,
+                 json_pack("{so ss}", "deviation", json_finite(fit->noise[i].deviation), "unit",
+                           fit->noise[i].unit));
+    return noise;
+}
+
+static json_t *describe_held_out(const Fit *fit) {
+    json_t *errors = json_object();
+    for (int i = 0; i < fit->held_out_count; i++) {
+        json_t *entry = json_object();
+        json_put_known(&entry, "position", fit->held_out[i].position);
+        json_put_known(&entry, "rotation", fit->held_out[i].rotation);
+        json_put(&errors, fit->held_out[i].name, entry);
+    }
+    return json_pack("{si so}", "trajectories", fit->held_out_trajectories, "errors", errors);
+}
+
+static json_t *describe_fit(const vv_fit *handle) {
+    const Fit *fit = handle->fit;
+    json_t *parameters = json_object();
+    for (int i = 0; i < fit->value_count; i++)
+        json_put(&parameters, fit->values[i].name, describe_parameter(&handle->parameters[i]));
+    return json_pack("{so so so si sI so sb sb}", "parameters", parameters, "noise",
+                     describe_noise(fit), "held_out", describe_held_out(fit), "trajectories",
+                     fit->trajectories, "rows", (json_int_t)fit->rows, "seconds",
+                     json_finite(fit->seconds), "within_noise", fit->within_noise, "cut_short",
+                     fit->cut_short);
+}
+
+vv_status vv_fit_describe(vv_context *context, const vv_fit *fit, char **json) {
+    Context *call = call_begin(context);
+    return call_end(call, RESULT(call, json) && GIVEN(call, fit) &&
+                              json_hand_over(call, describe_fit(fit), json));
+}
+
+void vv_fit_free(vv_fit *fit) {
+    if (!fit)
+        return;
+    fit_free(fit->fit);
+    vv_scene_free(fit->source);
+    free(fit);
+}

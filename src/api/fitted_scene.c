@@ -1,0 +1,71 @@
+// A scene with a fit's values, as vv_fit_write would write it, made without a file.
+#include <string.h>
+
+#include "api/handles.h"
+
+// Groups that the fit did not see keep their values.
+static bool set_group(Arena *arena, Number *number, const FittedValue *fitted) {
+    int at = 0;
+    while (at < number->group_value_count &&
+           strcmp(number->group_values[at].group, fitted->group) != 0)
+        at++;
+    number->group_value_count += at == number->group_value_count;
+    number->group_values[at] =
+        (GroupValue){arena_format(arena, "%s", fitted->group), fitted->value};
+    return number->group_values[at].group;
+}
+
+// The mean of the determined groups becomes the guess for groups not yet seen.
+static bool learn_groups(Arena *arena, Number *number, NumberId id, const Fit *fit) {
+    GroupValue *groups =
+        ARENA_TAKE(arena, GroupValue, number->group_value_count + fit->value_count);
+    if (!groups)
+        return false;
+    for (int i = 0; i < number->group_value_count; i++)
+        groups[i] = number->group_values[i];
+    number->group_values = groups;
+    double sum = 0, determined = 0;
+    for (int i = 0; i < fit->value_count; i++) {
+        const FittedValue *fitted = &fit->values[i];
+        if (fitted->number != id || !fitted->group)
+            continue;
+        if (!set_group(arena, number, fitted))
+            return false;
+        sum += fitted->determined ? fitted->value : 0;
+        determined += fitted->determined;
+    }
+    if (determined > 0)
+        number->value = sum / determined;
+    return true;
+}
+
+static bool learn_numbers(Scene *scene, const Fit *fit) {
+    Number *numbers = ARENA_TAKE(&scene->arena, Number, scene->number_count);
+    if (!numbers)
+        return false;
+    scene->numbers = memcpy(numbers, scene->numbers, scene->number_count * sizeof *numbers);
+    for (int i = 0; i < fit->value_count; i++)
+        if (!fit->values[i].group)
+            numbers[fit->values[i].number].value = fit->values[i].value;
+    for (NumberId id = 1; id < scene->number_count; id++)
+        if (numbers[id].per && !learn_groups(&scene->arena, &numbers[id], id, fit))
+            return false;
+    return true;
+}
+
+bool scene_make_fitted(Context *context, const vv_scene *source, const Fit *fit,
+                       vv_scene **handle) {
+    vv_scene *made = scene_new_handle(source->scene);
+    if (!made)
+        return FAIL_MEMORY(context);
+    made->source = scene_hold(source);
+    made->copy = *source->scene;
+    made->copy.arena = (Arena){0};
+    made->scene = &made->copy;
+    if (!learn_numbers(&made->copy, fit)) {
+        vv_scene_free(made);
+        return FAIL_MEMORY(context);
+    }
+    *handle = made;
+    return true;
+}

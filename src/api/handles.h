@@ -1,0 +1,29 @@
+// What stands behind the handles that more than one file uses.
+#pragma once
+
+#include <stdatomic.h>
+
+#include "fit/fit.h"
+#include "visviva.h"
+
+struct vv_scene {
+    Scene *scene;
+    atomic_int holders; // the caller, and each fit or fitted scene made from it
+    vv_scene *source;   // NULL when it was read; otherwise `scene` points to `copy`
+    Scene copy;         // of the source's, sharing all but the numbers
+};
+
+struct vv_recording {
+    Recording *recording;
+};
+
+// Takes over the recording, which is NULL when making it failed.
+bool recording_hand_over(Context *context, Recording *recording, vv_recording **handle);
+
+vv_scene *scene_new_handle(Scene *scene); // NULL: out of memory
+bool scene_make_fitted(Context *context, const vv_scene *source, const Fit *fit, vv_scene **handle);
+// Keeps the scene alive until one more vv_scene_free.
+vv_scene *scene_hold(const vv_scene *scene);
+
+// Rows per second within trajectories, gaps aside; NaN when no trajectory has two rows.
+bool recording_typical_rate(Context *context, const Recording *recording, double *rate);
