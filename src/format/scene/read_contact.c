@@ -95,5 +95,5 @@ bool read_contact(Reader *reader, const Node *contact) {
     }
     if (!any_compliant)
         warn_of_idle_compliance(reader, contact);
-    return check_pairs_differ(reader, pairs);
+    return !pairs || check_pairs_differ(reader, pairs);
 }

@@ -74,7 +74,9 @@ static bool read_column_rule(Reader *reader, const Node *key, const Node *node, 
 }
 
 static bool read_columns(Reader *reader, const Node *columns, RecordingRules *rules) {
-    rules->column_count = columns ? columns->count : 0;
+    if (!columns)
+        return true;
+    rules->column_count = columns->count;
     if (!expect_map(reader->source, columns) ||
         !READER_NEW(reader, rules->columns, rules->column_count))
         return false;

@@ -45,7 +45,7 @@ static bool check_camera_point(Reader *reader, const Node *node) {
         return FAIL_AT(reader->source, node, "expected a point; write [x, y, z]");
     double coordinate;
     for (int i = 0; i < count; i++)
-        if (!read_constant(reader, node->items[i], &coordinate))
+        if (!read_constant(reader, node_item(node, i), &coordinate))
             return false;
     return true;
 }

@@ -450,7 +450,7 @@ static size_t write_path(const Node *node, char *path) {
     const char *step =
         node->parent->kind == NODE_LIST ? digits : node->parent->keys[node->slot]->text;
     if (path)
-        strcpy(stpcpy(path + length, length ? "." : ""), step);
+        memcpy(stpcpy(path + length, length ? "." : ""), step, strlen(step) + 1);
     return length + (length > 0) + strlen(step);
 }
 
