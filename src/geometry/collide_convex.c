@@ -10,7 +10,7 @@ static const double OVERHANG = 1e-2; // a corner this far past a face still stan
                                      // aligned shapes keep their features through small shifts
 static const double SAME_POINT = 3e-2;
 static const double RESTING = 1e-4;
-static const double NEARBY = 0.25;
+static const double NEARBY = 0.02; // further apart than this, a quick lower bound will do
 
 // Curves that cross at a smaller sine have a meeting point that races along them.
 static const double GRAZING = 0.05;
@@ -128,7 +128,7 @@ static bool select_meetings(Selection *selection) {
     return selection->closest < separation->distance + SAME_GAP * SAME_GAP * separation->size;
 }
 
-// Shapes so deep in each other that no features meet are pushed apart at their centres.
+// Shapes so deep in each other that no two features overlap are pushed apart at their centres.
 static Touch push_out(Tape *tape, const Shape *a, const Shape *b, const Separation *separation) {
     Real3 normal = real3(separation->axis);
     Real3 offset = real3_sub(tape, a->pose.position, b->pose.position);
@@ -146,7 +146,7 @@ void collide_convex(Tape *tape, const Shape *a, const Shape *b, double margin, M
     // Search harder, in steps, until the axis is proved or the shapes are known to be apart.
     double nearby = NEARBY * separation.size;
     bool settled =
-        separation.distance > margin + nearby ||
+        separation.distance > larger(margin, nearby) ||
         (separation.distance > -RESTING * separation.size && select_meetings(&selection));
     if (!settled) {
         separation_refine(&separation, larger(margin, -separation.distance) + nearby);
@@ -160,9 +160,14 @@ void collide_convex(Tape *tape, const Shape *a, const Shape *b, double margin, M
     manifold->separation = separation.distance;
     manifold->axis = separation.axis;
     manifold->count = selection.count;
-    for (int k = 0; k < selection.count; k++)
-        manifold->touches[k] =
-            meeting_touch(tape, &selection.kept[k], meeting_id(&selection.kept[k]));
-    if (!selection.count && separation.distance < smaller(margin, -RESTING * separation.size))
-        manifold->touches[manifold->count++] = push_out(tape, a, b, &separation);
+    bool held = false;
+    for (int k = 0; k < selection.count; k++) {
+        const Meeting *meeting = &selection.kept[k];
+        manifold->touches[k] = meeting_touch(tape, meeting, meeting_id(meeting));
+        held |= meeting->gap < 0;
+    }
+    if (!held && separation.distance < smaller(margin, -RESTING * separation.size)) {
+        manifold->touches[0] = push_out(tape, a, b, &separation);
+        manifold->count = 1;
+    }
 }

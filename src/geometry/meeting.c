@@ -58,6 +58,7 @@ typedef struct {
     const PlacedFeature *moving, *target;
     Vec3 points[MOST_MEETINGS];
     int count;
+    bool parted; // the first arcs of a rim are known to end between its minima
 } Search;
 
 // For lines p + s d and q + t e, with c = d x e: s = ((q - p) x e) . c / |c|^2.
@@ -101,8 +102,8 @@ enum { HALVINGS_OF_ALL = 2, HALVINGS_OF_NEAR = 7, HALVINGS_OF_MINIMA = 22 };
 static void search_arc(Search *search, RimSample low, RimSample high, int halvings) {
     double radius = rim_radius(search->moving), level = 1e-13 * radius;
     double length = radius * M_PI_2 / (1 << halvings);
-    if (halvings < HALVINGS_OF_ALL ||
-        (halvings < HALVINGS_OF_NEAR && smaller(low.square, high.square) < length * length)) {
+    if (halvings < HALVINGS_OF_ALL || (!search->parted && halvings < HALVINGS_OF_NEAR &&
+                                       smaller(low.square, high.square) < length * length)) {
         RimSample middle = sample_rim(search, vec3_add(low.spoke, high.spoke));
         search_arc(search, low, middle, halvings + 1);
         search_arc(search, middle, high, halvings + 1);
@@ -148,6 +149,7 @@ static void search_rim(Search *search, double range) {
     double off_axis = vec3_length(vec3_cross(rim->direction, offset)) / rim_radius(rim);
     if (vec3_length(tilt) < FLAT_TILT && off_axis < 10 * FLAT_TILT)
         return; // on one axis no point is nearer than another
+    search->parted = curve->local.type == FEATURE_RIM && vec3_length(tilt) < FLAT_TILT;
     Vec3 spoke = direction_across(rim->direction, curve->local.type == FEATURE_RIM ? offset : tilt);
     RimSample low = sample_rim(search, spoke);
     for (int quarter = 0; quarter < 4; quarter++) {
