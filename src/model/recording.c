@@ -62,21 +62,27 @@ double *recording_sibling(const Recording *recording, const char *name, const ch
     return found;
 }
 
-static int find_text(const char *const *texts, int count, const char *wanted) {
-    for (int i = 0; i < count; i++)
-        if (strcmp(texts[i], wanted) == 0)
-            return i;
+int table_row(const Table *table, const char *label) {
+    for (int low = 0, high = table->row_count; low < high;) {
+        int middle = (low + high) / 2, row = table->by_label[middle];
+        int order = strcmp(table->labels[row], label);
+        if (order == 0)
+            return row;
+        if (order < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
     return -1;
 }
 
-int table_row(const Table *table, const char *label) {
-    return find_text(table->labels, table->row_count, label);
-}
-
 int table_column(const Table *table, const char *name) {
-    int column = find_text(table->names, table->column_count, name);
-    for (int i = 0; column < 0 && i < table->column_count; i++)
+    int in_another_case = -1;
+    for (int i = 0; i < table->column_count; i++) {
+        if (strcmp(table->names[i], name) == 0)
+            return i;
         if (strcasecmp(table->names[i], name) == 0)
-            column = i;
-    return column;
+            in_another_case = i;
+    }
+    return in_another_case;
 }

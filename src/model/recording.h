@@ -34,9 +34,10 @@ typedef struct Table {
     int row_count, column_count;
     const char **names;
     const char **labels; // [row], spelled as Trajectory.label is
-    const char **cells;  // [row][column], trimmed
+    const char **cells;  // [row][column], spelled as labels are; "" where nothing is given
     double *numbers;     // [row][column]; NaN where the cell is empty or a word
     int *lines;          // [row]
+    int *by_label;       // the rows, in the order that strcmp gives their labels
 } Table;
 
 // Has `time` and `trajectories` allocated and zeroed, and no columns. NULL: out of memory.

@@ -30,6 +30,9 @@ bool import_prepare_sources(Import *import);
 bool import_find_source(Import *import, const char *name, Match match, Source *source);
 // Fills a value for each row of the sheet, in SI units.
 bool import_read_source(Import *import, const Source *source, Quantity quantity, double *values);
+// For messages: the scene's column nearest to `name`, or NULL; and all of them.
+const char *import_suggest_column(const Import *import, const char *name);
+Phrase import_list_columns(const Import *import);
 
 // import_rows.c: creates the recording, with its trajectories and times.
 bool import_rows(Import *import);

@@ -129,11 +129,8 @@ static bool is_unused(const Sheet *sheet, const SheetColumn *column) {
 
 // The scene's column that `name` may have meant, unless the recording has that one already.
 static const char *suggest_column(const Import *import, const char *name) {
-    Suggestion nearest = {.word = name};
-    for (int i = 0; i < import->signals.count; i++)
-        for (int axis = 0; axis < import->signals.items[i].width; axis++)
-            suggestion_offer(&nearest, import->signals.items[i].columns[axis]);
-    return nearest.name && !recording_column(import->recording, nearest.name) ? nearest.name : NULL;
+    const char *nearest = import_suggest_column(import, name);
+    return nearest && !recording_column(import->recording, nearest) ? nearest : NULL;
 }
 
 static Phrase list_unused(const Import *import) {
@@ -166,15 +163,7 @@ static bool has_values(const Recording *recording) {
 
 static bool fail_unusable(Import *import) {
     const Sheet *sheet = import->sheet;
-    Phrase expected = {""};
-    // Poses come first, so that a long list still names every body that fits.
-    for (int pass = 0; pass < 2; pass++)
-        for (int i = 0; i < import->signals.count; i++) {
-            const Signal *signal = &import->signals.items[i];
-            for (int axis = 0; axis < signal->width; axis++)
-                if ((signal->kind == SIGNAL_POSITION) == (pass == 0))
-                    phrase_list(&expected, signal->columns[axis]);
-        }
+    Phrase expected = import_list_columns(import);
     if (import->scene && !*expected.text)
         return FAIL_INPUT(import->context,
                           "%s: no usable column, as nothing in %s moves; add a body to the scene",

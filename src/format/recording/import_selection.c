@@ -78,11 +78,7 @@ static bool find_begin(Import *import, const char *label, double *begin) {
                           "trajectory out with --trajectories",
                           table->path, label, import->recording->path);
     size_t cell = (size_t)row * (size_t)table->column_count + (size_t)column;
-    if (cell_number(table->cells[cell], MARK_UNKNOWN, begin) == CELL_MISSING) {
-        *begin = -INFINITY;
-        return true;
-    }
-    *begin = table->numbers[cell];
+    *begin = *table->cells[cell] ? table->numbers[cell] : -INFINITY;
     return !isnan(*begin) ||
            FAIL_INPUT(import->context,
                       "%s:%d: \"%.80s\" in column %s is not a time; write seconds, or leave it "

@@ -14,27 +14,41 @@ static bool is_ignored(const RecordingRules *rules, const SheetColumn *column) {
     return false;
 }
 
+const char *import_suggest_column(const Import *import, const char *name) {
+    Suggestion suggestion = {.word = name};
+    for (int i = 0; i < import->signals.count; i++)
+        for (int axis = 0; axis < import->signals.items[i].width; axis++)
+            suggestion_offer(&suggestion, import->signals.items[i].columns[axis]);
+    return suggestion.name;
+}
+
+Phrase import_list_columns(const Import *import) {
+    Phrase list = {""};
+    // Positions come first, so that a list that is cut short still names many bodies.
+    for (int pass = 0; pass < 2; pass++)
+        for (int i = 0; i < import->signals.count; i++) {
+            const Signal *signal = &import->signals.items[i];
+            for (int axis = 0; axis < signal->width; axis++)
+                if ((signal->kind == SIGNAL_POSITION) == (pass == 0))
+                    phrase_list(&list, signal->columns[axis]);
+        }
+    return list;
+}
+
 static bool check_rule_name(Import *import, const ColumnRule *rule) {
     if (strcmp(rule->name, "t") == 0 || strcmp(rule->name, "trajectory") == 0)
         return true;
-    Suggestion nearest = {.word = rule->name};
-    Phrase known = {"t, trajectory"};
-    for (int pass = 0; pass < 2; pass++)
-        for (int i = 0; i < import->signals.count; i++)
-            for (int axis = 0; axis < import->signals.items[i].width; axis++) {
-                const char *name = import->signals.items[i].columns[axis];
-                if (strcmp(name, rule->name) == 0)
-                    return true;
-                if (pass == 1) {
-                    suggestion_offer(&nearest, name);
-                    phrase_list(&known, name);
-                }
-            }
+    const Signal *end = import->signals.items + import->signals.count;
+    for (const Signal *signal = import->signals.items; signal < end; signal++)
+        for (int axis = 0; axis < signal->width; axis++)
+            if (strcmp(signal->columns[axis], rule->name) == 0)
+                return true;
+    const char *nearest = import_suggest_column(import, rule->name);
     return FAIL_INPUT(import->context,
                       "%s:%d: \"%s\" in recording.columns is not a column of this scene; %s %s%s",
                       import->scene->path, rule->line, rule->name,
-                      nearest.name ? "did you mean" : "use one of",
-                      nearest.name ? nearest.name : known.text, nearest.name ? "?" : "");
+                      nearest ? "did you mean" : "use t, trajectory or one of",
+                      nearest ? nearest : import_list_columns(import).text, nearest ? "?" : "");
 }
 
 bool import_prepare_sources(Import *import) {

@@ -24,6 +24,13 @@ static int count_values(const GridRow *row) {
     return count;
 }
 
+static bool same_cells(const GridRow *a, const GridRow *b) {
+    bool same = a->filled == b->filled;
+    for (int i = 0; same && i < a->filled; i++)
+        same = strcmp(a->cells[i], b->cells[i]) == 0;
+    return same;
+}
+
 // A comment, unless it is a label such as #3 or a spreadsheet's #N/A in a row of the usual width.
 static bool is_comment(const GridRow *row, int width) {
     const char *first = row->cells[0];
@@ -45,7 +52,7 @@ static bool is_unit_row(Arena *arena, const GridRow *row) {
         units += known;
         others += !known && *row->cells[i] && strcmp(row->cells[i], "-") != 0;
     }
-    return units > others && count_values(row) == 0;
+    return (units > others || !others) && count_values(row) == 0;
 }
 
 // Reads a row as a header. NumPy writes it behind "# ". False: out of memory.
@@ -100,8 +107,7 @@ static Header judge_header(Arena *arena, const Grid *grid, size_t index, char de
     Header header = {.row = index};
     SheetColumn *columns;
     int values = count_values(row), named = 0, last_named = 0;
-    if (2 * values >= row->filled || is_unit_row(arena, row) ||
-        !read_header(arena, row, delimiter, &columns, &header.width))
+    if (2 * values >= row->filled || !read_header(arena, row, delimiter, &columns, &header.width))
         return header;
     bool known = false;
     for (int i = 0; i < header.width; i++) {
@@ -111,7 +117,7 @@ static Header judge_header(Arena *arena, const Grid *grid, size_t index, char de
     }
     bool fits =
         data_have_width(grid, index, last_named, header.width) && (named > 1 || header.width == 1);
-    if (known || values == 0)
+    if (known || (values == 0 && !is_unit_row(arena, row)))
         header.evidence = 1 + known + fits;
     return header;
 }
@@ -124,6 +130,8 @@ static Header find_header(Arena *arena, const Grid *grid, char delimiter) {
         ArenaMark mark = arena_mark(arena);
         Header header = judge_header(arena, grid, i, delimiter);
         arena_release(arena, mark);
+        if (best.evidence && same_cells(&grid->rows[i], &grid->rows[best.row]))
+            continue;
         if (header.evidence > best.evidence ||
             (header.evidence && header.evidence == best.evidence && !rows_of_values)) {
             best = header;
@@ -181,13 +189,6 @@ static bool choose_delimiter(Arena *arena, const FileBytes *file, char *delimite
         }
     }
     return true;
-}
-
-static bool same_cells(const GridRow *a, const GridRow *b) {
-    bool same = a->filled == b->filled;
-    for (int i = 0; same && i < a->filled; i++)
-        same = strcmp(a->cells[i], b->cells[i]) == 0;
-    return same;
 }
 
 static bool check_width(Context *context, const Sheet *sheet, const GridRow *row, char delimiter) {

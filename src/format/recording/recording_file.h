@@ -12,6 +12,8 @@ typedef struct {
 
 // Reads CSV or npz. With a scene, its `recording:` block is applied and the result holds only
 // columns of scene_signals; without one, every numeric column is kept under its own name.
+// Quaternions stay as written, within a tenth of unit length; with a scene, a row has all four
+// parts or none.
 Recording *recording_read(Context *context, const char *path, const Scene *scene,
                           const Selection *selection);
 
@@ -34,7 +36,8 @@ typedef struct {
 Recording *recording_from_arrays(Context *context, const char *name, const RecordingArray *arrays,
                                  int array_count, const Scene *scene, const Selection *selection);
 
-// Writes npz when the path ends in .npz, and CSV otherwise.
+// Writes npz when the path ends in .npz, and CSV otherwise; the ending of another format is
+// refused.
 bool recording_write(Context *context, const Recording *recording, const char *path);
 // Whether recording_write could write there, for use before long work.
 bool recording_check_output(Context *context, const char *path);

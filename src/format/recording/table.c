@@ -18,8 +18,9 @@ static Table *allocate_table(Arena *arena, const Sheet *sheet) {
     table->cells = ARENA_TAKE(arena, const char *, cells);
     table->numbers = ARENA_TAKE(arena, double, cells);
     table->lines = ARENA_TAKE(arena, int, sheet->row_count);
+    table->by_label = ARENA_TAKE(arena, int, sheet->row_count);
     bool allocated = table->path && table->names && table->labels && table->cells &&
-                     table->numbers && table->lines;
+                     table->numbers && table->lines && table->by_label;
     return allocated ? table : NULL;
 }
 
@@ -46,31 +47,46 @@ static bool read_row(Context *context, Arena *arena, const Sheet *sheet, size_t 
     for (int i = 0; i < sheet->column_count; i++) {
         const SheetColumn *column = &sheet->columns[i];
         double *number = &table->numbers[first + (size_t)i];
-        if (sheet_number(sheet, column, row, number) == CELL_AMBIGUOUS)
+        CellKind kind = sheet_number(sheet, column, row, number);
+        if (kind == CELL_AMBIGUOUS)
             return sheet_fail_cell(context, sheet, column, row);
         if (unit_factor(column))
             unit_convert(unit_factor(column), number, 1);
         char spelling[NUMBER_TEXT_SIZE];
         const char *text = grid_cell(&sheet->rows[row], i);
-        double unused;
-        bool missing = column != labels && cell_number(text, sheet->mark, &unused) == CELL_MISSING;
+        bool missing = column != labels && kind == CELL_MISSING;
         table->cells[first + (size_t)i] =
             arena_format(arena, "%s", missing ? "" : cell_label(text, sheet->mark, spelling));
         if (!table->cells[first + (size_t)i])
             return FAIL_MEMORY(context);
     }
     const char *label = table->cells[first + (size_t)labels->cell];
-    int line = sheet->rows[row].line, twin = table_row(table, label);
+    int line = sheet->rows[row].line;
     if (!*label)
         return FAIL_INPUT(context,
                           "%s:%d: this row has no trajectory; give its label, or remove it",
                           table->path, line);
-    if (twin >= 0)
-        return FAIL_INPUT(context,
-                          "%s:%d: trajectory \"%.80s\" already has a row, on line %d; keep one",
-                          table->path, line, label, table->lines[twin]);
+    table->by_label[table->row_count] = table->row_count;
     table->labels[table->row_count] = label;
     table->lines[table->row_count++] = line;
+    return true;
+}
+
+static int compare_rows(const void *a, const void *b, void *labels) {
+    int first = *(const int *)a, second = *(const int *)b;
+    int order = strcmp(((const char **)labels)[first], ((const char **)labels)[second]);
+    return order ? order : first - second;
+}
+
+static bool sort_rows(Context *context, Table *table) {
+    qsort_r(table->by_label, (size_t)table->row_count, sizeof(int), compare_rows, table->labels);
+    for (int i = 1; i < table->row_count; i++) {
+        int twin = table->by_label[i - 1], row = table->by_label[i];
+        if (strcmp(table->labels[twin], table->labels[row]) == 0)
+            return FAIL_INPUT(
+                context, "%s:%d: trajectory \"%.80s\" already has a row, on line %d; keep one",
+                table->path, table->lines[row], table->labels[row], table->lines[twin]);
+    }
     return true;
 }
 
@@ -88,7 +104,7 @@ static bool fill_table(Context *context, Arena *arena, Sheet *sheet, Table **tab
     bool filled = read_names(context, arena, sheet, *table);
     for (size_t row = 0; filled && row < sheet->row_count; row++)
         filled = !sheet->rows[row].filled || read_row(context, arena, sheet, row, labels, *table);
-    return filled;
+    return filled && sort_rows(context, *table);
 }
 
 const Table *table_read(Context *context, Arena *arena, const char *path) {
