@@ -39,9 +39,11 @@ test-full: configure
 	@$(COMPILE) quick_tests slow_tests
 	@$(CTEST)
 
+# The exit code tells a sanitizer's finding from a failure that a test expects.
 sanitize:
 	@scripts/install-packages $(SANITIZE_PACKAGES)
-	@$(MAKE) --no-print-directory test BUILD=$(BUILD)/sanitize \
+	@ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1 \
+		$(MAKE) --no-print-directory test BUILD=$(BUILD)/sanitize \
 		CMAKE_FLAGS='$(CMAKE_FLAGS) -DVISVIVA_SANITIZE=ON -DCMAKE_BUILD_TYPE=RelWithDebInfo'
 
 lint: configure

@@ -1,3 +1,4 @@
+#include <fnmatch.h>
 #include <limits.h>
 
 #include "print.h"
@@ -5,6 +6,11 @@
 
 static bool fit(Run *run) {
     const Arguments *arguments = &run->arguments;
+    // `-o *.csv` would otherwise overwrite the first recording.
+    if (fnmatch("*.@(csv|npz)", arguments->output, FNM_EXTMATCH | FNM_CASEFOLD) == 0)
+        return run_fail(run, VV_BAD_INPUT,
+                        "fit writes a scene, but %s names a recording; end the name in .yaml",
+                        arguments->output);
     if (!run_read_scene(run, arguments->files[0]) ||
         !run_check(run, vv_fit_check_output(run->context, arguments->output)))
         return false;

@@ -61,7 +61,7 @@ static void mistakes_end_with_2_and_a_remedy(void **state) {
         {"visviva show drops.csv --seed -1", "--seed"},
         {"visviva show drops.csv --from 2 --to 1", "no time lies"},
         {"visviva show \"$(printf 'caf\\351.csv')\"", "caf"},
-        {"visviva fit stone.yaml drops.csv -o drops.csv", "would replace the input"},
+        {"visviva fit stone.yaml drops.csv -o other.csv", "end the name in .yaml"},
         {"visviva fit stone.yaml drops.csv -o nowhere/a.yaml", "nowhere"},
         {"visviva fit stone.yaml drops.csv --time-limit 0 -o a.yaml", "time limit"},
         {"visviva predict stone.yaml drops.csv -o ./drops.csv", "would replace the input"},
