@@ -31,6 +31,7 @@ typedef struct {
     Context *context;
     const Recording *prediction, *measured;
     const double *predicted_flags, *measured_flags; // the `predicted` columns, or NULL
+    int predicted_place, measured_place;            // where the last columns were found
     Comparison *comparisons;
     int comparison_count;
     RowPair *pairs;        // of one trajectory
@@ -50,10 +51,12 @@ static bool has_ending(const char *name, ErrorKind kind) {
 static void add_comparison(Scorer *scorer, const Column *column, ErrorKind kind) {
     Comparison comparison = {.kind = kind, .column = column->name};
     for (int i = 0; i < 4 && ENDINGS[kind][i]; i++) {
+        const char *ending = ENDINGS[kind][i];
         const double *measured =
-            recording_sibling(scorer->measured, column->name, ENDINGS[kind][i]);
-        const double *predicted =
-            measured ? recording_sibling(scorer->prediction, column->name, ENDINGS[kind][i]) : NULL;
+            recording_sibling(scorer->measured, column->name, ending, &scorer->measured_place);
+        const double *predicted = measured ? recording_sibling(scorer->prediction, column->name,
+                                                               ending, &scorer->predicted_place)
+                                           : NULL;
         if (!predicted)
             continue;
         if (comparison.width == 0 && measured != column->values)

@@ -47,15 +47,19 @@ double *recording_column(const Recording *recording, const char *name) {
     return NULL;
 }
 
-double *recording_sibling(const Recording *recording, const char *name, const char *ending) {
+double *recording_sibling(const Recording *recording, const char *name, const char *ending,
+                          int *place) {
+    enum { LOOK_BACK = 16 }; // more than the columns of one body
     size_t owner_length = (size_t)(strrchr(name, '.') + 1 - name);
     double *found = NULL;
-    for (int i = 0; i < recording->column_count; i++) {
-        const Column *column = &recording->columns[i];
+    int count = recording->column_count, start = *place > LOOK_BACK ? *place - LOOK_BACK : 0;
+    for (int i = start; i < start + count; i++) {
+        const Column *column = &recording->columns[i < count ? i : i - count];
         if (strncasecmp(column->name, name, owner_length) != 0 ||
             strcasecmp(column->name + owner_length, ending) != 0)
             continue;
         found = column->values;
+        *place = (int)(column - recording->columns);
         if (strncmp(column->name, name, owner_length) == 0)
             break;
     }

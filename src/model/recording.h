@@ -48,8 +48,9 @@ double *recording_add_column(Recording *recording, const char *name);
 // NULL when it is absent.
 double *recording_column(const Recording *recording, const char *name);
 // The column with the same owner as OWNER.ANYTHING and this ending, in another letter case if need
-// be. NULL when it is absent.
-double *recording_sibling(const Recording *recording, const char *name, const char *ending);
+// be. NULL when it is absent. The search starts near column `*place`, which moves to the one found.
+double *recording_sibling(const Recording *recording, const char *name, const char *ending,
+                          int *place);
 
 // Each is -1 when there is none.
 int table_row(const Table *table, const char *label);

@@ -231,9 +231,9 @@ bool import_check_rotations(Import *import) {
         if (!dot || (dot[1] != 'q' && dot[1] != 'Q'))
             continue;
         double *parts[4], *first = NULL;
-        int found = 0;
+        int found = 0, place = (int)(column - recording->columns);
         for (int axis = 0; axis < 4; axis++) {
-            parts[axis] = recording_sibling(recording, column->name, ENDINGS[axis]);
+            parts[axis] = recording_sibling(recording, column->name, ENDINGS[axis], &place);
             first = first ? first : parts[axis];
             found += parts[axis] != NULL;
         }
