@@ -40,8 +40,8 @@ static void every_form_reads_as_the_clean_file(void **state) {
         "t,ball.x,ball.z\n23:59:59.75,1.5,-0.25\n00:00:00.25,,1.234\n",
         "t,ball.x,ball.z\n12:59:59.6 PM,1.5,-0.25\n1:00:00.1 PM,,1.234\n",
         "t;ball.x;ball.z\n01:59,5;1,5;-0,25\n02:00,0;;1,234\n",
-        "Timestamp,ball.x,ball.z\n2024-02-29T23:59:59.9Z,1.5,-0.25\n"
-        "2024-03-01 02:00:00.4+02:00,,1.234\n",
+        ("Timestamp,ball.x,ball.z\n2024-02-29T23:59:59.9Z,1.5,-0.25\n"
+         "2024-03-01 02:00:00.4+02:00,,1.234\n"),
         "t,ball.x,ball.z\n01/02/2024 10:00:00,1.5,-0.25\n01/02/2024 10:00:00.5,,1.234\n",
         "t,ball.x,ball.z,energy.kinetic,predicted\n0,1.5,-0.25,1,0\n0.5,,1.234,1,1\n",
     };

@@ -74,14 +74,14 @@ static void assert_survives_npz(const char *text, int time_axes, int column_axes
     recording_free(recording);
     assert_recording_text(&context, recording_read(&context, "out.npz", NULL, NULL), text);
 
-    FileBytes file;
+    FileBytes file = {0};
     Arena arena = {0};
-    NpzArray *arrays;
+    NpzArray *arrays = NULL;
     int count;
     assert_true(file_bytes_read(&context, "out.npz", &file));
     assert_true(npz_read(&context, &arena, &file, &arrays, &count));
-    assert_int_equal(arrays[0].axis_count, time_axes);
-    assert_int_equal(arrays[1].axis_count, column_axes);
+    assert_true(arrays && arrays[0].axis_count == time_axes);
+    assert_true(arrays && arrays[1].axis_count == column_axes);
     free(file.bytes);
     arena_free(&arena);
 }

@@ -223,10 +223,9 @@ static bool score_trajectories(Scorer *scorer) {
     }
     if (absent == measured->trajectory_count)
         return FAIL_INPUT(scorer->context,
-                          "%s and %s have no trajectory in common (their first are %s and %s); "
-                          "give them the same labels in the `trajectory` column",
-                          path, measured->path, scorer->prediction->trajectories[0].label,
-                          measured->trajectories[0].label);
+                          "%s and %s have no trajectory in common; give them the same labels in "
+                          "the `trajectory` column",
+                          path, measured->path);
     if (!scorer->score->rows)
         return FAIL_INPUT(scorer->context,
                           "%s has no %srow at a time when %s has a measurement; predict at the "

@@ -1,20 +1,20 @@
 #include "model/signal.h"
 
 typedef struct {
-    SignalKind kind;
     const char *suffixes[2][4]; // in 2D and in 3D
+    SignalKind kind;
     bool needs_spin, needs_body, needs_free_body;
 } SignalForm;
 
 static const SignalForm FORMS[] = {
-    {SIGNAL_POSITION, {{"x", "y"}, {"x", "y", "z"}}, false, false, false},
-    {SIGNAL_ORIENTATION, {{NULL}, {"qw", "qx", "qy", "qz"}}, true, true, false},
-    {SIGNAL_ANGLE, {{"angle"}, {NULL}}, true, true, false},
-    {SIGNAL_VELOCITY, {{"vx", "vy"}, {"vx", "vy", "vz"}}, false, false, false},
-    {SIGNAL_SPIN, {{NULL}, {"wx", "wy", "wz"}}, true, true, false},
-    {SIGNAL_RATE, {{"rate"}, {NULL}}, true, true, false},
-    {SIGNAL_FORCE, {{"fx", "fy"}, {"fx", "fy", "fz"}}, false, true, true},
-    {SIGNAL_TORQUE, {{"tz"}, {"tx", "ty", "tz"}}, true, true, true},
+    {{{"x", "y"}, {"x", "y", "z"}}, SIGNAL_POSITION, false, false, false},
+    {{{NULL}, {"qw", "qx", "qy", "qz"}}, SIGNAL_ORIENTATION, true, true, false},
+    {{{"angle"}, {NULL}}, SIGNAL_ANGLE, true, true, false},
+    {{{"vx", "vy"}, {"vx", "vy", "vz"}}, SIGNAL_VELOCITY, false, false, false},
+    {{{NULL}, {"wx", "wy", "wz"}}, SIGNAL_SPIN, true, true, false},
+    {{{"rate"}, {NULL}}, SIGNAL_RATE, true, true, false},
+    {{{"fx", "fy"}, {"fx", "fy", "fz"}}, SIGNAL_FORCE, false, true, true},
+    {{{"tz"}, {"tx", "ty", "tz"}}, SIGNAL_TORQUE, true, true, true},
 };
 enum { FORM_COUNT = sizeof FORMS / sizeof *FORMS };
 

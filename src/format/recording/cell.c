@@ -61,7 +61,7 @@ static bool read_local_number(const char *text, double *value, DecimalMark *mark
     for (const char *at = start; at < whole_end; at++)
         if (strchr(DIGITS, *at))
             *end++ = *at;
-    strcpy(end, whole_end);
+    memcpy(end, whole_end, strlen(whole_end) + 1);
     *mark = *end == ',' ? MARK_COMMA : *end == '.' ? MARK_POINT : MARK_UNKNOWN;
     if (*end == ',')
         *end = '.';

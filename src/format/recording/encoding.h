@@ -4,12 +4,13 @@
 #include <iconv.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 // `*target_size` is the room in `target`, and becomes the number of bytes written.
 static inline bool encoding_convert(const char *from, const char *source, size_t source_size,
                                     const char *to, char *target, size_t *target_size) {
     iconv_t converter = iconv_open(to, from);
-    if (converter == (iconv_t)-1)
+    if ((intptr_t)converter == -1)
         return false;
     size_t room = *target_size;
     size_t result = iconv(converter, (char **)&source, &source_size, &target, &room);

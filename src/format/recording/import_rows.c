@@ -73,7 +73,8 @@ static bool group_rows(Import *import, const SheetColumn *time, const SheetColum
                                   sheet_place(sheet, row).text, labels->header);
             label = cell_label(text, sheet->mark, spelling);
         } else if (sheet->axis_length) {
-            text_from_number((double)(row / sheet->axis_length), spelling);
+            size_t index = row / sheet->axis_length;
+            text_from_number((double)index, spelling);
             label = spelling;
         }
         if (!group || strcmp(group->label, label) != 0)

@@ -125,8 +125,9 @@ bool sheet_numbers(Context *context, const Sheet *sheet, const SheetColumn *colu
                    double *values) {
     bool flags = strcasecmp(column->name, "predicted") == 0;
     size_t first_bad = sheet->row_count;
-    int threads = sheet->row_count >= ROWS_WORTH_THREADS ? context_threads(context) : 1;
-#pragma omp parallel for num_threads(threads) reduction(min : first_bad)
+#pragma omp parallel for if (sheet->row_count >= ROWS_WORTH_THREADS)                               \
+    num_threads(context_threads(context)) reduction(min                                            \
+                                                    : first_bad)
     for (size_t row = 0; row < sheet->row_count; row++) {
         CellKind kind = sheet_number(sheet, column, row, &values[row]);
         bool good = kind == CELL_NUMBER || kind == CELL_MISSING ||
@@ -166,7 +167,7 @@ void phrase_list(Phrase *list, const char *item) {
         return;
     int added = snprintf(list->text + length, room, "%s%.100s", length ? ", " : "", item);
     if ((size_t)added + sizeof ELLIPSIS > room)
-        strcpy(list->text + length, ELLIPSIS);
+        memcpy(list->text + length, ELLIPSIS, sizeof ELLIPSIS);
 }
 
 Phrase sheet_headers(const Sheet *sheet) {
