@@ -77,7 +77,7 @@ static void assert_survives_npz(const char *text, int time_axes, int column_axes
     FileBytes file = {0};
     Arena arena = {0};
     NpzArray *arrays = NULL;
-    int count;
+    int count = 0;
     assert_true(file_bytes_read(&context, "out.npz", &file));
     assert_true(npz_read(&context, &arena, &file, &arrays, &count));
     assert_true(arrays && arrays[0].axis_count == time_axes);
@@ -124,7 +124,8 @@ static void outputs_are_replaced_whole_or_untouched(void **state) {
     write_text("kept.csv", "old");
     assert_int_equal(chmod("kept.csv", 0600), 0);
     assert_int_equal(symlink("kept.csv", "link.csv"), 0);
-    assert_true(output_check(&context, "link.csv") && output_open(&context, &file, "link.csv"));
+    assert_true(output_check(&context, "link.csv"));
+    assert_true(output_open(&context, &file, "link.csv"));
     fputs("half", file.stream);
     fflush(file.stream);
     output_abandon(&file);
