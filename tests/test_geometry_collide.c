@@ -26,14 +26,14 @@ static double field(const Shape *shape, Vec3 point, Vec3 *gradient) {
         ways[0] = size, excess[0] = vec3_dot(size, p);
     } else if (shape->kind == &SHAPE_BOX) {
         for (int k = 0; k < (shape->planar ? 2 : 3); k++) {
-            ways[k] = vec3_scale(copysign(1, p.at[k]), ways[k]);
-            excess[k] = fabs(p.at[k]) - size.at[k] / 2;
+            ways[k] = vec3_scale(copysign(1, AXIS(p, k)), ways[k]);
+            excess[k] = fabs(AXIS(p, k)) - AXIS(size, k) / 2;
         }
     } else {
         int along = shape->planar ? 1 : 2;
-        ways[1] = vec3_scale(copysign(1, p.at[along]), vec3_axis(along));
-        excess[1] = fabs(p.at[along]) - size.y / 2;
-        p.at[along] = 0;
+        ways[1] = vec3_scale(copysign(1, AXIS(p, along)), vec3_axis(along));
+        excess[1] = fabs(AXIS(p, along)) - size.y / 2;
+        AXIS(p, along) = 0;
         grown = shape->kind == &SHAPE_CYLINDER ? 0 : size.x;
         excess[0] = vec3_length(p) - (size.x - grown);
         if (vec3_length(p) > 0)
@@ -63,15 +63,15 @@ static double true_distance(const Pair *pair) {
         double a = field(&pair->a, x, &of_a), b = field(&pair->b, x, &of_b);
         least = smaller(least, larger(a, b));
         for (int k = 0; k < n; k++)
-            cut.at[k] = vec3_dot(axes[k], a > b ? of_a : of_b);
+            AXIS(cut, k) = vec3_dot(axes[k], a > b ? of_a : of_b);
         if (vec3_length(cut) < 1e-12)
             break;
         cut = vec3_scale(1 / vec3_length(cut), cut);
         for (int k = 0; k < n; k++)
-            step = vec3_add_scaled(step, cut.at[k], axes[k]);
+            step = vec3_add_scaled(step, AXIS(cut, k), axes[k]);
         x = vec3_add_scaled(x, -1. / (n + 1), step);
         for (int k = 0; k < n; k++)
-            axes[k] = vec3_scale(growth, vec3_add_scaled(axes[k], squeeze * cut.at[k], step));
+            axes[k] = vec3_scale(growth, vec3_add_scaled(axes[k], squeeze * AXIS(cut, k), step));
     }
     return 2 * least;
 }
@@ -83,7 +83,7 @@ static Shape shape_at(const ShapeKind *kind, Vec3 size, Vec3 position, Vec3 turn
 static Vec3 random_shift(Random *random, bool planar) {
     Vec3 shift = vec3(0, 0, 0);
     for (int k = 0; k < (planar ? 2 : 3); k++)
-        shift.at[k] = random_normal(random);
+        AXIS(shift, k) = random_normal(random);
     return shift;
 }
 
@@ -104,7 +104,7 @@ static Shape random_shape(Random *random, const ShapeKind *kind, bool planar, bo
     shape.planar = planar;
     Vec3 *size = &shape.size.value, shift = vec3_scale(0.3, random_shift(random, planar));
     for (int k = 0; k < kind->size_count[!planar]; k++)
-        size->at[k] =
+        AXIS(*size, k) =
             aligned ? 0.5 * (1 + random_below(random, 2)) : random_uniform(random, 0.2, 1.5);
     if (kind == &SHAPE_PLANE)
         *size = aligned ? vec3_axis(1) : vec3_scale(1 / vec3_length(*size), *size);
@@ -115,7 +115,7 @@ static Shape random_shape(Random *random, const ShapeKind *kind, bool planar, bo
     for (int k = 0; k < 3; k++) {
         int eighths = random_below(random, 4) ? 2 * random_below(random, 2) : 1;
         Vec3 turn = vec3_scale(eighths * M_PI_4, vec3_axis(planar ? 2 : k));
-        move(&shape, 1, vec3_scale(round(2 * shift.at[k]) / 4, vec3_axis(k)), turn);
+        move(&shape, 1, vec3_scale(round(2 * AXIS(shift, k)) / 4, vec3_axis(k)), turn);
     }
     if (random_below(random, 2))
         move(&shape, pow(10, -random_uniform(random, 2, 12)), shift, random_turn(random, planar));
@@ -314,7 +314,7 @@ static void check_rates(Pair *pair, Random *random, bool growing) {
         own[0] = random_shift(random, shape->planar);
         own[1] = random_turn(random, shape->planar);
         for (int k = 0; growing && k < shape->kind->size_count[!shape->planar]; k++)
-            own[2].at[k] = growth.at[k];
+            AXIS(own[2], k) = AXIS(growth, k);
         if (shape->kind == &SHAPE_PLANE)
             own[2] =
                 vec3_add_scaled(own[2], -vec3_dot(own[2], shape->size.value), shape->size.value);
@@ -325,7 +325,7 @@ static void check_rates(Pair *pair, Random *random, bool growing) {
     collide(&tape, &pair->a, &pair->b, MARGIN, &now);
     double(*tangents)[TAPE_LANE_GROUP] = calloc((size_t)tape.end.slots, sizeof *tangents);
     for (int k = 0; k < INPUTS; k++)
-        tangents[first + k][0] = rates[k / 3].at[k % 3];
+        tangents[first + k][0] = AXIS(rates[k / 3], k % 3);
     tape_push(&tape, (TapeMark){0}, *tangents, TAPE_LANE_GROUP);
 
     assert_true(now.count > 0);

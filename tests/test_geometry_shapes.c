@@ -20,13 +20,14 @@ static void check_mass_derivatives(Shape shape) {
     for (int k = 0; k < shape.kind->size_count[!shape.planar]; k++) {
         const double step = 1e-6;
         Shape less = shape, more = shape;
-        less.size.value.at[k] -= step, more.size.value.at[k] += step;
+        AXIS(less.size.value, k) -= step, AXIS(more.size.value, k) += step;
         ShapeMass low = shape.kind->mass(NULL, &less), high = shape.kind->mass(NULL, &more);
         assert_near(tangents[mass.volume.slot][k],
                     (high.volume.value - low.volume.value) / (2 * step), 1e-8);
         for (int i = 0; i < 3; i++)
             assert_near(tangents[mass.gyration.slot + i][k],
-                        (high.gyration.value.at[i] - low.gyration.value.at[i]) / (2 * step), 1e-8);
+                        (AXIS(high.gyration.value, i) - AXIS(low.gyration.value, i)) / (2 * step),
+                        1e-8);
     }
     tape_free(&tape);
 }
@@ -65,7 +66,7 @@ static void masses_match_closed_forms(void **state) {
         ShapeMass mass = shape.kind->mass(NULL, &shape);
         assert_near(mass.volume.value, cases[k].volume, 1e-14);
         for (int i = shape.planar ? 2 : 0; i < 3; i++)
-            assert_near(mass.gyration.value.at[i], cases[k].gyration.at[i], 1e-14);
+            assert_near(AXIS(mass.gyration.value, i), AXIS(cases[k].gyration, i), 1e-14);
         assert_near(shape.kind->inner_radius(&shape), cases[k].inner, 1e-14);
         assert_near(shape.kind->outer_radius(&shape), cases[k].outer, 1e-14);
         check_mass_derivatives(shape);
@@ -94,7 +95,7 @@ static void the_broad_phase_matches_brute_force(void **state) {
     Random random = {1};
     for (int i = 0; i < MOST; i++) {
         for (int k = 0; k < 3; k++)
-            balls[i].center.at[k] = random_uniform(&random, -1, 1);
+            AXIS(balls[i].center, k) = random_uniform(&random, -1, 1);
         balls[i].radius = exp(random_normal(&random) - 2.5);
     }
     for (int count = 0; count < MOST; count += 1 + count / 2)

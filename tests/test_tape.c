@@ -1,6 +1,6 @@
 // Every stage of the tape: forwards against finite differences, and backwards against forwards.
 #include "base/random.h"
-#include "math/dense.h"
+#include "math/band.h"
 #include "math/rotation.h"
 #include "support/check.h"
 
@@ -39,20 +39,23 @@ static Real3 inverted(Tape *tape, const Inputs *in) {
     return real33_apply(tape, &inverse, in->u);
 }
 
-// A x = b gives dx = A^-1 (db - dA x).
+// A x = b gives dx = -A^-1 (dA x - db).
 static Real3 solved(Tape *tape, const Inputs *in) {
     Real33 matrix = matrix_of(tape, in);
     Real3 right = real3_join(tape, in->a, in->b, in->positive), x = real3(right.value);
-    double lu[9];
-    int pivots[3];
+    Arena arena = {0};
+    Band band;
+    const int first[3] = {0, 0, 0};
+    double scratch[3];
+    assert_true(band_create(&arena, &band, 3, first));
     for (int k = 0; k < 9; k++)
-        lu[k] = matrix.row[k / 3].value.at[k % 3];
-    assert_true(lu_factor(lu, pivots, 3));
-    lu_solve(lu, pivots, 3, x.value.at);
-    x.slot =
-        real3_scale(tape, real(1), real3_sub(tape, right, real33_apply(tape, &matrix, x))).slot;
-    if (x.slot)
-        tape_link_solve(tape, x.slot, 3, lu, pivots);
+        *band_at(&band, k / 3, k % 3) = AXIS(matrix.row[k / 3].value, k % 3);
+    band_factor(&band);
+    band_solve(&band, &AXIS(x.value, 0));
+    Slot residual = real3_sub(tape, real33_apply(tape, &matrix, x), right).slot;
+    if (residual)
+        x.slot = band_solve_on_tape(tape, &band, residual, scratch);
+    arena_free(&arena);
     return x;
 }
 
@@ -138,9 +141,9 @@ static Inputs inputs_of(int trial, int active, int moved, double step) {
     Random random = random_stream(1, (uint64_t)trial);
     Vec3 values[GROUPS], steps[GROUPS] = {0};
     Slot slots[GROUPS];
-    steps[moved / 3].at[moved % 3] = step;
+    AXIS(steps[moved / 3], moved % 3) = step;
     for (int k = 0; k < INPUTS; k++) {
-        values[k / 3].at[k % 3] = random_uniform(&random, -1, 1);
+        AXIS(values[k / 3], k % 3) = random_uniform(&random, -1, 1);
         slots[k / 3] = active >> (k / 3) & 1 ? 1 + k / 3 * 3 : 0;
     }
     values[NUMBERS].z += 2;
@@ -168,8 +171,9 @@ static double output_change(const Result *from, const Result *to, int k) {
     if (k == 6)
         return to->number.value - from->number.value;
     if (k < 3)
-        return to->vector.value.at[k] - from->vector.value.at[k];
-    return quat_log(quat_multiply(to->turn.value, quat_inverse(from->turn.value))).at[k - 3];
+        return AXIS(to->vector.value, k) - AXIS(from->vector.value, k);
+    Vec3 turn = quat_log(quat_multiply(to->turn.value, quat_inverse(from->turn.value)));
+    return AXIS(turn, k - 3);
 }
 
 static void check_trial(const Stage *stage, Tape *tape, int trial, int active) {

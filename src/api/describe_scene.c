@@ -15,7 +15,7 @@ static json_t *describe_number(const Model *model, NumberId id) {
 }
 
 static json_t *describe_vector(const Scene *scene, Real3 vector) {
-    return json_finite_array(vector.value.at, scene->dimensions);
+    return json_finite_array(&AXIS(vector.value, 0), scene->dimensions);
 }
 
 static const char *body_name(const Scene *scene, int body) {
@@ -35,7 +35,7 @@ static json_t *describe_shapes(const Scene *scene, const Body *body) {
         const Shape *shape = &body->parts[i].shape;
         int count = shape->kind->size_count[scene->dimensions == 3];
         json_push(&shapes, json_pack("{ss so}", "kind", shape->kind->name, "size",
-                                     json_finite_array(shape->size.value.at, count)));
+                                     json_finite_array(&AXIS(shape->size.value, 0), count)));
     }
     return shapes;
 }

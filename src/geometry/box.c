@@ -50,33 +50,33 @@ static Feature feature_at(const Shape *shape, const int signs[3]) {
         int along = !signs[0] ? 0 : (!signs[1] ? 1 : 2);
         feature.type = FEATURE_EDGE;
         feature.direction = vec3_axis(along);
-        feature.half_length = shape->size.value.at[along] / 2;
+        feature.half_length = AXIS(shape->size.value, along) / 2;
     }
     return feature;
 }
 
 static int largest_axis(const Shape *shape, Vec3 a) {
     int axis = a.y > a.x;
-    return !shape->planar && a.z > a.at[axis] ? 2 : axis;
+    return !shape->planar && a.z > AXIS(a, axis) ? 2 : axis;
 }
 
 static Nearest nearest(const Shape *shape, Vec3 point) {
     Vec3 beyond = vec3(0, 0, 0), outside = beyond;
     int signs[3] = {0};
     for (int k = 0; k < dimensions(shape); k++) {
-        beyond.at[k] = fabs(point.at[k]) - shape->size.value.at[k] / 2;
-        if (beyond.at[k] > 0) {
-            signs[k] = point.at[k] < 0 ? -1 : 1;
-            outside.at[k] = signs[k] * beyond.at[k];
+        AXIS(beyond, k) = fabs(AXIS(point, k)) - AXIS(shape->size.value, k) / 2;
+        if (AXIS(beyond, k) > 0) {
+            signs[k] = AXIS(point, k) < 0 ? -1 : 1;
+            AXIS(outside, k) = signs[k] * AXIS(beyond, k);
         }
     }
     double distance = vec3_length(outside);
     if (distance > 0)
         return (Nearest){feature_at(shape, signs), vec3_scale(1 / distance, outside), distance};
     int axis = largest_axis(shape, beyond);
-    signs[axis] = point.at[axis] < 0 ? -1 : 1;
+    signs[axis] = AXIS(point, axis) < 0 ? -1 : 1;
     Feature face = feature_at(shape, signs);
-    return (Nearest){face, face.direction, beyond.at[axis]};
+    return (Nearest){face, face.direction, AXIS(beyond, axis)};
 }
 
 // The face that is turned most nearly `toward`, with its edges and corners.
@@ -84,7 +84,7 @@ static int features(const Shape *shape, const Vec3 *toward, Feature *list) {
     int low[3] = {-1, -1, -!shape->planar}, high[3] = {1, 1, !shape->planar}, count = 0;
     if (toward) {
         int axis = largest_axis(shape, vec3(fabs(toward->x), fabs(toward->y), fabs(toward->z)));
-        low[axis] = high[axis] = toward->at[axis] < 0 ? -1 : 1;
+        low[axis] = high[axis] = AXIS(*toward, axis) < 0 ? -1 : 1;
     }
     for (int z = low[2]; z <= high[2]; z++)
         for (int y = low[1]; y <= high[1]; y++)

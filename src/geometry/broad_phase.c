@@ -30,7 +30,7 @@ typedef struct {
     int count, capacity;
 } PairList;
 
-static const Bounds EMPTY = {{{INFINITY, INFINITY, INFINITY}}, {{-INFINITY, -INFINITY, -INFINITY}}};
+static const Bounds EMPTY = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
 
 static bool balls_overlap(const Ball *a, const Ball *b) {
     Vec3 offset = vec3_sub(a->center, b->center);
@@ -41,15 +41,15 @@ static bool balls_overlap(const Ball *a, const Ball *b) {
 // A ball with a NaN in it changes nothing.
 static void bounds_include(Bounds *bounds, Vec3 center, double radius) {
     for (int k = 0; k < 3; k++) {
-        bounds->low.at[k] = smaller(center.at[k] - radius, bounds->low.at[k]);
-        bounds->high.at[k] = larger(center.at[k] + radius, bounds->high.at[k]);
+        AXIS(bounds->low, k) = smaller(AXIS(center, k) - radius, AXIS(bounds->low, k));
+        AXIS(bounds->high, k) = larger(AXIS(center, k) + radius, AXIS(bounds->high, k));
     }
 }
 
 static bool bounds_meet(const Bounds *a, const Bounds *b) {
     bool meet = true;
     for (int k = 0; k < 3; k++)
-        meet &= (a->low.at[k] <= b->high.at[k]) & (b->low.at[k] <= a->high.at[k]);
+        meet &= (AXIS(a->low, k) <= AXIS(b->high, k)) & (AXIS(b->low, k) <= AXIS(a->high, k));
     return meet;
 }
 
@@ -57,11 +57,11 @@ static bool bounds_meet(const Bounds *a, const Bounds *b) {
 static int partition(const Ball *balls, int *order, int count, const Bounds *centers) {
     Vec3 spread = vec3_sub(centers->high, centers->low);
     int axis = spread.y > spread.x, below = 0;
-    axis = spread.z > spread.at[axis] ? 2 : axis;
-    double middle = centers->low.at[axis] + spread.at[axis] / 2;
+    axis = spread.z > AXIS(spread, axis) ? 2 : axis;
+    double middle = AXIS(centers->low, axis) + AXIS(spread, axis) / 2;
     for (int i = 0; i < count; i++) {
         int ball = order[i];
-        if (balls[ball].center.at[axis] < middle) {
+        if (AXIS(balls[ball].center, axis) < middle) {
             order[i] = order[below];
             order[below++] = ball;
         }

@@ -17,13 +17,12 @@ STAGE void touch_sphere(Tape *tape, const Shape *sphere, const Shape *plane, dou
 // The bits of a corner's number are its signs on x, y and z.
 STAGE void touch_box(Tape *tape, const Shape *box, const Shape *plane, double height, double margin,
                      Manifold *manifold) {
-    static const Vec3 CORNERS[8] = {{{-.5, -.5, -.5}}, {{.5, -.5, -.5}}, {{-.5, .5, -.5}},
-                                    {{.5, .5, -.5}},   {{-.5, -.5, .5}}, {{.5, -.5, .5}},
-                                    {{-.5, .5, .5}},   {{.5, .5, .5}}};
+    static const Vec3 CORNERS[8] = {{-.5, -.5, -.5}, {.5, -.5, -.5}, {-.5, .5, -.5}, {.5, .5, -.5},
+                                    {-.5, -.5, .5},  {.5, -.5, .5},  {-.5, .5, .5},  {.5, .5, .5}};
     Mat3 turn = quat_matrix(box->pose.rotation.value);
     Vec3 rise; // of each edge, along the normal
     for (int k = 0; k < 3; k++)
-        rise.at[k] = vec3_dot(manifold->axis, mat3_column(&turn, k)) * box->size.value.at[k];
+        AXIS(rise, k) = vec3_dot(manifold->axis, mat3_column(&turn, k)) * AXIS(box->size.value, k);
     manifold->separation = height - (fabs(rise.x) + fabs(rise.y) + fabs(rise.z)) / 2;
     if (!(manifold->separation < margin))
         return;

@@ -3,46 +3,6 @@
 #include <lapacke.h>
 #include <math.h>
 
-HOT_LOOP bool lu_factor(double *a, int *pivots, int n) {
-    for (int k = 0; k < n; k++) {
-        int best = k;
-        double largest = fabs(a[k * n + k]);
-        for (int i = k + 1; i < n; i++)
-            if (fabs(a[i * n + k]) > largest) {
-                largest = fabs(a[i * n + k]);
-                best = i;
-            }
-        if (!(largest > 0))
-            return false;
-        pivots[k] = best;
-        double *restrict top = &a[k * n];
-        for (int j = 0; best != k && j < n; j++) {
-            double swapped = top[j];
-            top[j] = a[best * n + j];
-            a[best * n + j] = swapped;
-        }
-        top[k] = 1 / top[k];
-        for (int i = k + 1; i < n; i++) {
-            double *restrict row = &a[i * n];
-            double factor = row[k] *= top[k];
-            if (factor != 0)
-                for (int j = k + 1; j < n; j++)
-                    row[j] -= factor * top[j];
-        }
-    }
-    return true;
-}
-
-void lu_solve(const double *lu, const int *pivots, int n, double *x) {
-    for (int i = 0; i < n; i++) {
-        double pivot = x[pivots[i]];
-        x[pivots[i]] = x[i];
-        x[i] = pivot - dense_dot(&lu[i * n], x, i);
-    }
-    for (int i = n - 1; i >= 0; i--)
-        x[i] = (x[i] - dense_dot(&lu[i * n + i + 1], &x[i + 1], n - i - 1)) * lu[i * n + i];
-}
-
 bool cholesky_factor(double *a, int n) {
     for (int i = 0; i < n; i++)
         for (int j = 0; j <= i; j++) {

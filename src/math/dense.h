@@ -1,4 +1,4 @@
-// Dense matrices, stored row after row. The factorisations of contact solves and windows are a
+// Dense matrices, stored row after row. The factorisations of start states are a
 // dozen rows wide and are written out here, where a LAPACK call would cost more than the work.
 #pragma once
 
@@ -10,10 +10,6 @@
 #else
 #define HOT_LOOP
 #endif
-
-// P A = L U in place, with the diagonal of U inverted. False when A is singular.
-bool lu_factor(double *a, int *pivots, int n);
-void lu_solve(const double *lu, const int *pivots, int n, double *x);
 
 // A = L L' in the lower triangle. False unless A is positive definite.
 bool cholesky_factor(double *a, int n);

@@ -67,7 +67,7 @@ STAGE Real real_sqrt(Tape *tape, Real a) {
 }
 
 STAGE Real real3_at(Real3 a, int axis) {
-    return (Real){a.value.at[axis], slot_at(a.slot, axis)};
+    return (Real){AXIS(a.value, axis), slot_at(a.slot, axis)};
 }
 
 STAGE Real3 real3_join(Tape *tape, Real x, Real y, Real z) {
@@ -116,7 +116,7 @@ STAGE Real3 real3_stretch(Tape *tape, Vec3 scales, Real3 a) {
     Real3 out = {vec3(scales.x * a.value.x, scales.y * a.value.y, scales.z * a.value.z),
                  tape_slots(tape, a.slot, 3)};
     for (int k = 0; out.slot && k < 3; k++)
-        tape_link_scaled(tape, out.slot + k, a.slot + k, 1, scales.at[k]);
+        tape_link_scaled(tape, out.slot + k, a.slot + k, 1, AXIS(scales, k));
     return out;
 }
 

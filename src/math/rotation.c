@@ -6,7 +6,7 @@ static Mat3 cross_polynomial(Vec3 t, double linear, double quadratic) {
     double diagonal = 1 - quadratic * vec3_dot(t, t);
     for (int i = 0; i < 3; i++) {
         for (int j = 0; j < 3; j++)
-            m.at[i][j] += quadratic * t.at[i] * t.at[j];
+            m.at[i][j] += quadratic * AXIS(t, i) * AXIS(t, j);
         m.at[i][i] += diagonal;
     }
     return m;

@@ -25,45 +25,12 @@ bool tape_grow(Tape *tape, size_t numbers) {
     return grown;
 }
 
-// The link's numbers are the factors, then the pivots.
-void tape_link_solve(Tape *tape, Slot slots, int n, const double *lu, const int *pivots) {
-    size_t entries = (size_t)n * (size_t)n;
-    if (!tape_has_room(tape, entries + (size_t)n))
-        return;
-    double *numbers = tape->numbers + tape->end.numbers;
-    memcpy(numbers, lu, entries * sizeof *lu);
-    for (int i = 0; i < n; i++)
-        numbers[entries + (size_t)i] = pivots[i];
-    tape->links[tape->end.links++] =
-        (Link){slots, slots, (short)n, (short)n, LINK_SOLVE, {.offset = tape->end.numbers}};
-    tape->end.numbers += entries + (size_t)n;
-}
-
 static inline void add_lanes(double *restrict out, double scale, const double *restrict in,
                              int count) {
     for (int group = 0; group < count; group += TAPE_LANE_GROUP)
 #pragma omp simd
         for (int lane = 0; lane < TAPE_LANE_GROUP; lane++)
             out[group + lane] += scale * in[group + lane];
-}
-
-static inline void push_solve(const double *lu, int n, double *x, int lanes) {
-    for (int i = 0; i < n; i++) {
-        double *row = &x[i * lanes], *pivot = &x[(int)lu[n * n + i] * lanes];
-        for (int lane = 0; lane < lanes; lane++) {
-            double swapped = row[lane];
-            row[lane] = pivot[lane];
-            pivot[lane] = swapped;
-        }
-        for (int j = 0; j < i; j++)
-            add_lanes(row, -lu[i * n + j], &x[j * lanes], lanes);
-    }
-    for (int i = n - 1; i >= 0; i--) {
-        for (int j = i + 1; j < n; j++)
-            add_lanes(&x[i * lanes], -lu[i * n + j], &x[j * lanes], lanes);
-        for (int lane = 0; lane < lanes; lane++)
-            x[i * lanes + lane] *= lu[i * n + i];
-    }
 }
 
 // `tangents` starts at slot `lowest`; earlier slots count as constant.
@@ -77,36 +44,17 @@ HOT_LOOP static void push_links(const Tape *tape, size_t first, Slot lowest, dou
         const double *in = tangents + (ptrdiff_t)(link->in - lowest) * lanes;
         if (link->kind == LINK_SCALED) {
             add_lanes(out, link->scale, in, link->rows * lanes);
-        } else if (link->kind == LINK_DENSE) {
+        } else {
             const double *jacobian = tape->numbers + link->offset;
             for (int i = 0; i < link->rows; i++)
                 for (int j = 0; j < link->columns; j++)
                     add_lanes(&out[i * lanes], *jacobian++, &in[j * lanes], lanes);
-        } else {
-            push_solve(tape->numbers + link->offset, link->rows, out, lanes);
         }
     }
 }
 
 void tape_push(const Tape *tape, TapeMark from, double *tangents, int lanes) {
     push_links(tape, from.links, 0, tangents, lanes);
-}
-
-// x <- A'^-1 x = P' L'^-1 U'^-1 x
-static void pull_solve(const double *lu, int n, double *x) {
-    for (int i = 0; i < n; i++) {
-        x[i] *= lu[i * n + i];
-        for (int j = i + 1; j < n; j++)
-            x[j] -= lu[i * n + j] * x[i];
-    }
-    for (int i = n - 1; i >= 0; i--) {
-        double solved = x[i];
-        for (int j = 0; j < i; j++)
-            x[j] -= lu[i * n + j] * solved;
-        int pivot = (int)lu[n * n + i];
-        x[i] = x[pivot];
-        x[pivot] = solved;
-    }
 }
 
 void tape_pull(const Tape *tape, TapeMark from, TapeMark to, double *adjoints) {
@@ -117,7 +65,7 @@ void tape_pull(const Tape *tape, TapeMark from, TapeMark to, double *adjoints) {
         if (link->kind == LINK_SCALED) {
             for (int i = 0; i < link->rows; i++)
                 in[i] += link->scale * out[i];
-        } else if (link->kind == LINK_DENSE) {
+        } else {
             const double *jacobian = tape->numbers + link->offset;
             for (int i = 0; i < link->rows; i++, jacobian += link->columns) {
                 double adjoint = out[i];
@@ -125,8 +73,6 @@ void tape_pull(const Tape *tape, TapeMark from, TapeMark to, double *adjoints) {
                     for (int j = 0; j < link->columns; j++)
                         in[j] += jacobian[j] * adjoint;
             }
-        } else {
-            pull_solve(tape->numbers + link->offset, link->rows, in);
         }
     }
 }
@@ -161,7 +107,7 @@ static Mat3 pseudo_inverse(const Mat3 *a) {
         taken[best] = true;
         for (int i = 0; i < 3; i++)
             for (int j = 0; j < 3; j++)
-                inverse.at[i][j] += basis[rank].at[i] * dual[rank].at[j];
+                inverse.at[i][j] += AXIS(basis[rank], i) * AXIS(dual[rank], j);
     }
     return inverse;
 }

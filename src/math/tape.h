@@ -10,7 +10,7 @@
 
 typedef int Slot;
 
-typedef enum { LINK_SCALED, LINK_DENSE, LINK_SOLVE } LinkKind;
+typedef enum { LINK_SCALED, LINK_DENSE } LinkKind;
 
 typedef struct {
     Slot out, in;
@@ -89,10 +89,6 @@ static inline void tape_link(Tape *tape, Slot out, int rows, Slot in, int column
     memcpy(tape->numbers + tape->end.numbers, jacobian, count * sizeof(double));
     tape->end.numbers += count;
 }
-
-// Replaces the n slots at `slots` by A^-1 times them; `lu` and `pivots` come from lu_factor.
-// Nothing may have read those slots yet.
-void tape_link_solve(Tape *tape, Slot slots, int n, const double *lu, const int *pivots);
 
 // Differentiates a root x of F(x, p) = 0 in n <= 3 unknowns, however it was found:
 // dx = -(dF/dx)^-1 dF/dp dp. Take a mark, give x the next n slots, evaluate F into `residual`,

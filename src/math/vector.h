@@ -3,12 +3,12 @@
 
 #include <math.h>
 
-typedef union {
-    struct {
-        double x, y, z;
-    };
-    double at[3];
+typedef struct {
+    double x, y, z;
 } Vec3;
+
+// A Vec3's entry by number. A union with an array would keep every vector out of registers.
+#define AXIS(vector, axis) (((double *)&(vector))[axis])
 
 typedef struct {
     double at[3][3]; // [row][column]
@@ -33,7 +33,7 @@ static inline double clamp(double x, double low, double high) {
 }
 
 static inline Vec3 vec3(double x, double y, double z) {
-    return (Vec3){{x, y, z}};
+    return (Vec3){x, y, z};
 }
 
 static inline Vec3 vec3_axis(int axis) {
@@ -111,13 +111,13 @@ static inline Mat3 mat3_inverse(const Mat3 *m) {
     for (int j = 0; j < 3; j++) {
         Vec3 column = vec3_cross(mat3_row(m, (j + 1) % 3), mat3_row(m, (j + 2) % 3));
         for (int i = 0; i < 3; i++)
-            inverse.at[i][j] = scale * column.at[i];
+            inverse.at[i][j] = scale * AXIS(column, i);
     }
     return inverse;
 }
 
 static inline Quat quat_identity(void) {
-    return (Quat){1, {{0, 0, 0}}};
+    return (Quat){1, {0, 0, 0}};
 }
 
 static inline Quat quat_inverse(Quat q) {

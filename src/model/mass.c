@@ -32,7 +32,8 @@ static Real total_volume(Tape *tape, const Body *body, Real3 *centroid) {
     return volume;
 }
 
-// The parallel-axis theorem, with |d|^2 1 - d d' written as a sum over the axes e of (e x d)(e x d)'.
+// The parallel-axis theorem, with |d|^2 1 - d d' written as a sum over the axes e of (e x d)(e x
+// d)'.
 static Real33 uniform_inertia(Tape *tape, const Body *body, Real density, Real3 centroid) {
     Real33 tensor = {0};
     for (int p = 0; p < body->part_count; p++) {
@@ -55,7 +56,8 @@ static Real33 written_inertia(Tape *tape, const Model *model, const SceneBody *w
     const NumberId *id = written->inertia;
     if (written->inertia_count == 1)
         return isotropic_tensor(tape, model->numbers[id[0]]);
-    const NumberId rows[3][3] = {{id[0], id[3], id[4]}, {id[3], id[1], id[5]}, {id[4], id[5], id[2]}};
+    const NumberId rows[3][3] = {
+        {id[0], id[3], id[4]}, {id[3], id[1], id[5]}, {id[4], id[5], id[2]}};
     Real33 tensor;
     for (int i = 0; i < 3; i++)
         tensor.row[i] = model_vector(tape, model, rows[i]);
@@ -68,7 +70,7 @@ static bool is_possible(const Real33 *tensor) {
     double trace = tensor->row[0].value.x + tensor->row[1].value.y + tensor->row[2].value.z;
     for (int i = 0; i < 3; i++)
         for (int j = 0; j < 3; j++)
-            moments.at[i][j] = (i == j) * (0.5 + 1e-6) - tensor->row[i].value.at[j] / trace;
+            moments.at[i][j] = (i == j) * (0.5 + 1e-6) - AXIS(tensor->row[i].value, j) / trace;
     Vec3 minors = vec3_cross(mat3_row(&moments, 0), mat3_row(&moments, 1));
     Vec3 rows = vec3_cross(tensor->row[0].value, tensor->row[1].value);
     return trace > 0 && moments.at[0][0] > 0 && minors.z > 0 &&

@@ -41,8 +41,8 @@ static Pose evaluate_placement(Tape *tape, const Model *model, const Placement *
     if (model->scene->dimensions == 2)
         pose.rotation = rotation_exp(tape, real3_join(tape, real(0), real(0), first));
     else if (is_turned(placement))
-        pose.rotation = rotation_from_quaternion(tape, first,
-                                                 model_vector(tape, model, &placement->turn[1]));
+        pose.rotation =
+            rotation_from_quaternion(tape, first, model_vector(tape, model, &placement->turn[1]));
     return pose;
 }
 

@@ -25,7 +25,7 @@ typedef struct {
 
 typedef struct {
     Motion motion;
-    bool absent; // left out of this run
+    bool absent;                     // left out of this run
     Real mass, inverse_mass;         // the inverse is 0 unless it moves freely
     bool isotropic;                  // its inertia is one number, as in 2D and for particles
     Real inverse_moment;             // when isotropic; 0 unless it turns freely

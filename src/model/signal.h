@@ -34,3 +34,8 @@ bool scene_signals(Arena *arena, const Scene *scene, Signals *signals);
 static inline bool signal_is_input(const Signal *signal) {
     return signal->kind == SIGNAL_FORCE || signal->kind == SIGNAL_TORQUE;
 }
+
+static inline bool signal_is_rate(const Signal *signal) {
+    return signal->kind == SIGNAL_VELOCITY || signal->kind == SIGNAL_SPIN ||
+           signal->kind == SIGNAL_RATE;
+}
