@@ -1,0 +1,178 @@
+#include "contact/island.h"
+
+#include <stdlib.h>
+
+#include "model/term.h"
+
+static bool takes_part(const Model *model, int body) {
+    return body != WORLD && model->bodies[body].motion != MOTION_FIXED &&
+           !model->bodies[body].absent;
+}
+
+static bool is_bounded_collider(const Body *body) {
+    return body->part_count && !body->absent && isfinite(body->radius);
+}
+
+bool islands_can_change(const Model *model) {
+    int bounded = 0;
+    for (int b = 0; b < model->scene->body_count; b++)
+        bounded += is_bounded_collider(&model->bodies[b]);
+    return bounded > 1;
+}
+
+static void add_pair(const Model *model, int a, int b, BodyPair *pairs, int *count) {
+    if (model->bodies[a].motion != MOTION_FREE && model->bodies[b].motion != MOTION_FREE)
+        return;
+    const ContactRule *rule = model_contact_rule(model, a, b);
+    if (rule->collide)
+        pairs[(*count)++] = (BodyPair){a < b ? a : b, a < b ? b : a, rule};
+}
+
+static int compare_pairs(const void *left, const void *right) {
+    const BodyPair *p = left, *q = right;
+    return p->a != q->a ? p->a - q->a : p->b - q->b;
+}
+
+// Bounded bodies pair up when their balls overlap; a plane pairs with every one of them.
+static int find_pairs(Arena *arena, const Model *model, const Frame *frames, const double *reach,
+                      BodyPair **pairs) {
+    int body_count = model->scene->body_count, bounded = 0, planes = 0;
+    Ball *balls = ARENA_TAKE(arena, Ball, body_count);
+    int *owners = ARENA_TAKE(arena, int, body_count); // bounded ones first, planes from the end
+    if (!balls || !owners)
+        return -1;
+    for (int b = 0; b < body_count; b++) {
+        const Body *body = &model->bodies[b];
+        if (is_bounded_collider(body)) {
+            balls[bounded] = (Ball){frames[b].pose.position.value, body->radius + reach[b]};
+            owners[bounded++] = b;
+        } else if (body->part_count && !body->absent) {
+            owners[body_count - ++planes] = b;
+        }
+    }
+    IndexPair *near;
+    int near_count = overlapping_balls(arena, balls, bounded, &near), count = 0;
+    *pairs = near_count < 0 ? NULL
+                            : ARENA_TAKE(arena, BodyPair,
+                                         (size_t)near_count + (size_t)planes * (size_t)bounded);
+    if (!*pairs)
+        return -1;
+    for (int k = 0; k < near_count; k++)
+        add_pair(model, owners[near[k].a], owners[near[k].b], *pairs, &count);
+    for (int p = planes; p > 0; p--)
+        for (int k = 0; k < bounded; k++)
+            add_pair(model, owners[body_count - p], owners[k], *pairs, &count);
+    return count;
+}
+
+static int find_root(int *parents, int body) {
+    while (parents[body] != body)
+        body = parents[body] = parents[parents[body]];
+    return body;
+}
+
+// The root of a group is always its first body.
+static void join(const Model *model, int *parents, int a, int b) {
+    if (!takes_part(model, a) || !takes_part(model, b))
+        return;
+    a = find_root(parents, a);
+    b = find_root(parents, b);
+    parents[a > b ? a : b] = a > b ? b : a;
+}
+
+typedef struct {
+    const Model *model;
+    const int *island_of;
+    Island *islands;
+    bool filling; // false while counting
+} Sorter;
+
+static Island *island_of_either(const Sorter *sorter, int a, int b) {
+    int body = takes_part(sorter->model, a) ? a : b;
+    return takes_part(sorter->model, body) ? &sorter->islands[sorter->island_of[body]] : NULL;
+}
+
+static void sort_term(const Sorter *sorter, const SceneTerm *term, int a, int b) {
+    const Body *bodies = sorter->model->bodies;
+    Island *island = island_of_either(sorter, a, b);
+    if (!island || (a != WORLD && bodies[a].absent) || (b != WORLD && bodies[b].absent))
+        return;
+    if (sorter->filling)
+        island->terms[island->term_count] = (TermUse){term, a};
+    island->term_count++;
+}
+
+static void sort_members(const Sorter *sorter, const BodyPair *pairs, int pair_count) {
+    const Scene *scene = sorter->model->scene;
+    for (int b = 0; b < scene->body_count; b++) {
+        Island *island = island_of_either(sorter, b, b);
+        if (!island)
+            continue;
+        if (sorter->filling)
+            island->bodies[island->body_count] = b;
+        island->body_count++;
+    }
+    for (int k = 0; k < pair_count; k++) {
+        Island *island = island_of_either(sorter, pairs[k].a, pairs[k].b);
+        if (sorter->filling)
+            island->pairs[island->pair_count] = pairs[k];
+        island->pair_count++;
+    }
+    for (const SceneTerm *term = scene->terms; term != scene->terms + scene->term_count; term++) {
+        if (term->kind->scope == TERM_BETWEEN)
+            sort_term(sorter, term, term->bodies[0], term->bodies[1]);
+        for (int k = 0; term->kind->scope == TERM_EACH && k < term->body_count; k++)
+            sort_term(sorter, term, term->bodies[k], term->bodies[k]);
+    }
+}
+
+static void order_pairs(Island *island) {
+    for (int k = 1; k < island->pair_count; k++)
+        if (compare_pairs(&island->pairs[k - 1], &island->pairs[k]) > 0) {
+            qsort(island->pairs, (size_t)island->pair_count, sizeof(BodyPair), compare_pairs);
+            return;
+        }
+}
+
+bool find_islands(Arena *arena, const Model *model, const Frame *frames, const double *reach,
+                  const IndexPair *ties, int tie_count, Islands *islands) {
+    const Scene *scene = model->scene;
+    BodyPair *pairs;
+    int pair_count = find_pairs(arena, model, frames, reach, &pairs);
+    int *parents = ARENA_TAKE(arena, int, scene->body_count);
+    int *island_of = ARENA_TAKE(arena, int, scene->body_count);
+    if (pair_count < 0 || !parents || !island_of)
+        return false;
+    for (int b = 0; b < scene->body_count; b++)
+        parents[b] = b;
+    for (int k = 0; k < pair_count; k++)
+        join(model, parents, pairs[k].a, pairs[k].b);
+    for (int k = 0; k < tie_count; k++)
+        join(model, parents, ties[k].a, ties[k].b);
+    for (int k = 0; k < scene->term_count; k++)
+        if (scene->terms[k].kind->scope == TERM_BETWEEN)
+            join(model, parents, scene->terms[k].bodies[0], scene->terms[k].bodies[1]);
+
+    islands->count = 0;
+    for (int b = 0; b < scene->body_count; b++)
+        if (takes_part(model, b))
+            island_of[b] = parents[b] == b ? islands->count++ : island_of[find_root(parents, b)];
+    islands->items = ARENA_NEW(arena, Island, islands->count);
+    if (!islands->items)
+        return false;
+
+    Sorter sorter = {model, island_of, islands->items, false};
+    sort_members(&sorter, pairs, pair_count);
+    for (Island *island = islands->items; island < islands->items + islands->count; island++) {
+        *island = (Island){.bodies = ARENA_TAKE(arena, int, island->body_count),
+                           .pairs = ARENA_TAKE(arena, BodyPair, island->pair_count),
+                           .terms = ARENA_TAKE(arena, TermUse, island->term_count)};
+        if (!island->bodies || !island->pairs || !island->terms)
+            return false;
+    }
+    sorter.filling = true;
+    sort_members(&sorter, pairs, pair_count);
+    for (int k = 0; k < islands->count; k++)
+        order_pairs(&islands->items[k]);
+    return true;
+}

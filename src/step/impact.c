@@ -1,0 +1,138 @@
+// An impact after Glocker and Pfeiffer: compression stops every closing contact, then each pushes
+// again with at least restitution times that impulse. In each phase friction is bounded by the
+// phase's whole normal impulse. Resting contacts take part but do not rebound.
+#include "step/workspace.h"
+
+// A hit whose closing speed is under this share of the bodies' relative speed is a graze.
+static const double GRAZING = 1e-3;
+
+static bool rebounds(const Substep *step, const Contact *contact, double rate) {
+    return -rate * step->model->numbers[contact->rule->restitution].value > step->slow;
+}
+
+static bool takes_part(const Substep *step, const Contact *contact, double rate, double lookahead) {
+    return contact->rule->law == LAW_RIGID &&
+           (is_touching(step, contact) || contact->touch.gap.value + lookahead * rate < 0);
+}
+
+static void notice_hit(const Substep *step, const Contact *contact, double rate,
+                       const Contact *previous) {
+    Simulation *simulation = step->simulation;
+    int a = contact->key.a, b = contact->key.b;
+    Vec3 relative = vec3_sub(step->frames[a].velocity.value, step->frames[b].velocity.value);
+    bool bounded = isfinite(step->model->bodies[a].radius + step->model->bodies[b].radius);
+    simulation->doubts.grazing |= bounded && -rate < GRAZING * vec3_length(relative) &&
+                                  !remembers_parts(&step->workspace->memories, contact->key);
+    if (-rate <= step->slow || (previous && previous->key.a == a && previous->key.b == b))
+        return;
+    simulation->impacts++;
+    for (int k = 0; k < simulation->state.watch_count; k++) {
+        Watch *watch = &simulation->state.watches[k];
+        if ((watch->a == a && watch->b == b) || (watch->a == b && watch->b == a))
+            watch->seen++;
+    }
+}
+
+static void capture_watches(const Substep *step) {
+    State *state = &step->simulation->state;
+    for (Watch *watch = state->watches; watch != state->watches + state->watch_count; watch++)
+        if (watch->seen >= watch->count && isnan(watch->time)) {
+            watch->time = step->time;
+            watch->frame = step->frames[watch->body];
+        }
+}
+
+static bool solve(const Substep *step, Problem *problem) {
+    bool solved = solve_impulses(step->tape, &step->workspace->solver, problem, step->frames);
+    step->simulation->doubts.approximate |= !problem->exact;
+    return solved;
+}
+
+// Copies the compression's rows, and asks of each rebounding contact its share of their impulse.
+static bool pose_restitution(const Substep *step, double weakening) {
+    const Problem *compression = &step->workspace->first;
+    Problem *problem = &step->workspace->second;
+    if (!ARRAY_RESERVE(problem->rows, problem->row_capacity, compression->row_count) ||
+        !ARRAY_RESERVE(problem->blocks, problem->block_capacity, compression->block_count))
+        return false;
+    problem_clear(problem);
+    for (; problem->row_count < compression->row_count; problem->row_count++) {
+        problem->rows[problem->row_count] = compression->rows[problem->row_count];
+        problem->rows[problem->row_count].impulse = real(0);
+    }
+    for (; problem->block_count < compression->block_count; problem->block_count++) {
+        Block *block = &problem->blocks[problem->block_count];
+        *block = compression->blocks[problem->block_count];
+        if (block->tight)
+            block->least =
+                real_mul(step->tape, real_times(step->tape, weakening, block->restitution),
+                         compression->rows[block->row].impulse);
+    }
+    return true;
+}
+
+// Unequal restitutions among simultaneous contacts can add energy; the rebound is then weakened.
+static bool restitute(const Substep *step, Work *work) {
+    Workspace *workspace = step->workspace;
+    TapeMark mark = tape_mark(step->tape);
+    copy_frames(step->island, step->frames, workspace->probe);
+    for (double weakening = 1;; weakening = weakening > 0.2 ? weakening - 0.05 : 0) {
+        if (!pose_restitution(step, weakening) || !solve(step, &workspace->second))
+            return false;
+        Work more = impulse_work(step, &workspace->second, 1, workspace->probe, step->frames);
+        if (more.total <= -work->total * (1 + 1e-5) || weakening == 0) {
+            *work = (Work){work->total + more.total, work->on_driven + more.on_driven};
+            return true;
+        }
+        tape_rewind(step->tape, mark);
+        copy_frames(step->island, workspace->probe, step->frames);
+    }
+}
+
+bool resolve_impact(const Substep *step, double lookahead) {
+    Workspace *workspace = step->workspace;
+    Problem *problem = &workspace->first;
+    const Contacts *contacts = &workspace->contacts;
+    const Contact *last_hit = NULL;
+    bool closing = false, rebounding = false;
+    for (const Contact *contact = contacts->items; contact < contacts->items + contacts->count;
+         contact++) {
+        double rate = contact_rate(contact, step->frames);
+        bool hit =
+            rate < 0 && contact->touch.gap.value + lookahead * rate < GAP_TOUCHING * contact->size;
+        if (hit && lookahead == 0) {
+            notice_hit(step, contact, rate, last_hit);
+            last_hit = -rate > step->slow ? contact : last_hit;
+        }
+        if (takes_part(step, contact, rate, lookahead)) {
+            closing |= rate < 0;
+            rebounding |= rebounds(step, contact, rate);
+        }
+    }
+    if (lookahead > 0 ? rebounding : closing) {
+        problem_clear(problem);
+        for (const Contact *contact = contacts->items; contact < contacts->items + contacts->count;
+             contact++) {
+            double rate = contact_rate(contact, step->frames);
+            if (!takes_part(step, contact, rate, lookahead))
+                continue;
+            const Real *numbers = step->model->numbers;
+            Block *block = problem_add_contact(step->tape, problem, step->model, step->frames,
+                                               contact, &numbers[contact->rule->friction]);
+            if (!block)
+                return false;
+            if (rebounds(step, contact, rate))
+                block->restitution = numbers[contact->rule->restitution];
+        }
+        copy_frames(step->island, step->frames, workspace->probe);
+        if (!solve(step, problem))
+            return false;
+        Work work = impulse_work(step, problem, 1, workspace->probe, step->frames);
+        if (rebounding && !restitute(step, &work))
+            return false;
+        if (step->simulation->keeps_ledger)
+            book_impulses(step, work);
+    }
+    capture_watches(step);
+    return true;
+}

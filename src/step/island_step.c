@@ -1,0 +1,211 @@
+// Takes one island through a step, in substeps that end at events.
+#include "step/workspace.h"
+
+// A rebound is dropped when the applied forces would undo it within this share of a substep.
+static const double SLOW_SHARE = 0.05;
+// Past either count, slow impacts no longer get their own time.
+enum { PILE_CONTACTS = 64, PILE_IMPACTS = 48 };
+enum { MOST_STICKINGS = 24 };          // substeps of one step that are shortened for a slip's end
+static const double PILE_MARGIN = 0.5; // of a contact's size
+static const double SHORTEST_STEP = 1e-10;
+
+static void set_slow(Substep *step) {
+    double fastest = 0;
+    for (int k = 0; k < step->island->body_count; k++) {
+        Vec3 velocity = step->frames[step->island->bodies[k]].velocity.value;
+        fastest = larger(fastest, vec3_dot(velocity, velocity));
+    }
+    step->slow = SLOW_SHARE * step->longest * step->pressing + 1e-7 * sqrt(fastest) + 1e-12;
+}
+
+static bool gather(Substep *step) {
+    return gather_contacts(step->tape, step->model, step->frames, step->island,
+                           step->pile ? PILE_MARGIN : GAP_HELD, &step->workspace->contacts);
+}
+
+// In a pile, keeps only the contacts that could close within the substep.
+static void drop_distant_contacts(Substep *step) {
+    Contacts *contacts = &step->workspace->contacts;
+    double fastest = 0;
+    for (int k = 0; k < contacts->count; k++)
+        fastest = larger(fastest, fabs(contact_rate(&contacts->items[k], step->frames)));
+    double reach = (fastest + step->pressing * step->longest) * step->longest;
+    int kept = 0;
+    for (int k = 0; k < contacts->count; k++)
+        if (contacts->items[k].touch.gap.value < reach + GAP_HELD * contacts->items[k].size)
+            contacts->items[kept++] = contacts->items[k];
+    contacts->count = kept;
+}
+
+// Kicks, and finds how long the substep lasts before a slip sticks.
+static bool kick_until_sticking(Substep *step, Real *duration) {
+    *duration = step->h;
+    for (int attempt = 0;; attempt++) {
+        TapeMark mark = tape_mark(step->tape);
+        bool too_early;
+        if (!first_kick(step))
+            return false;
+        if (step->pile || !step->workspace->first.block_count || step->stickings > MOST_STICKINGS)
+            return true;
+        Real sticking = real(smaller(duration->value, 2.5 * step->h.value));
+        if (find_sticking(step, &sticking, &too_early)) {
+            *duration = sticking;
+            step->stickings++;
+            return true;
+        }
+        if (!too_early || attempt == 3) {
+            *duration = step->h;
+            return true;
+        }
+        tape_rewind(step->tape, mark);
+        step->stickings++;
+        step->h = real_times(step->tape, 0.25, step->h);
+    }
+}
+
+// `left` is the time to the end of the step. The contacts are those of the present frames.
+static bool take_substep(Substep *step, Real *left, bool *hit) {
+    double count = ceil(left->value / step->longest * (1 - 1e-6));
+    step->h = count > 1 ? real_times(step->tape, 1 / count, *left) : *left;
+    if (step->pile) {
+        drop_distant_contacts(step);
+        if (!resolve_impact(step, step->h.value))
+            return false;
+    }
+    Real duration;
+    if (!kick_until_sticking(step, &duration) || !find_impact(step, &duration, hit) ||
+        !finish_substep(step, duration, *hit))
+        return false;
+    bool is_rest = duration.value == left->value && duration.slot == left->slot && !*hit;
+    *left = is_rest ? real(0) : real_sub(step->tape, *left, duration);
+    step->time += duration.value;
+    return true;
+}
+
+static bool recall_memories(const Substep *step) {
+    const Memories *all = &step->simulation->state.memories;
+    Memories *own = &step->workspace->memories;
+    own->count = 0;
+    if (step->workspace->islands.count == 1)
+        return append_memories(own, all->items, all->count);
+    for (int k = 0; all->count && k < step->island->pair_count; k++) {
+        int count;
+        const Memory *first = pair_memories(all, &step->island->pairs[k], &count);
+        if (!append_memories(own, first, count))
+            return false;
+    }
+    return true;
+}
+
+// Whether friction at enough points pins every body, and the island to something fixed.
+static bool is_locked(const Substep *step) {
+    const Problem *problem = &step->workspace->second;
+    BodyScratch *scratch = step->workspace->solver.bodies;
+    int anchors = 0, most_needed = 0;
+    bool locked = true;
+    for (const Block *block = problem->blocks; block < problem->blocks + problem->block_count;
+         block++) {
+        const Row *row = &problem->rows[block->row];
+        if (!block->tight)
+            continue;
+        locked &= block->friction.value > 0;
+        anchors += row->leg_count == 1;
+        for (int k = 0; k < row->leg_count; k++)
+            scratch[row->legs[k].body].mark++;
+    }
+    for (int k = 0; k < step->island->body_count; k++) {
+        int b = step->island->bodies[k];
+        int needed = step->model->scene->bodies[b].spins ? step->model->scene->dimensions : 1;
+        locked &= scratch[b].mark >= needed;
+        most_needed = needed > most_needed ? needed : most_needed;
+        scratch[b].mark = 0;
+    }
+    return locked && anchors >= most_needed;
+}
+
+static void count_stillness(const Substep *step) {
+    double limit = 1e-7 * step->pressing * simulation_longest_step(step->simulation);
+    bool still = true;
+    for (int k = 0; still && k < step->island->body_count; k++) {
+        const Body *body = &step->model->bodies[step->island->bodies[k]];
+        const Frame *frame = &step->frames[step->island->bodies[k]];
+        still = body->motion == MOTION_FREE && vec3_length(frame->velocity.value) <= limit &&
+                vec3_length(frame->spin.value) * (body->part_count ? body->radius : 1) <= limit;
+    }
+    still = still && (!step->simulation->differentiable || is_locked(step));
+    for (int k = 0; k < step->island->body_count; k++) {
+        int *steps = &step->simulation->state.still_steps[step->island->bodies[k]];
+        *steps = still ? *steps + 1 : 0;
+    }
+}
+
+// Notes how far each body has gone, and fails on one that has left the range of numbers.
+static bool check_bodies(Context *context, const Substep *step) {
+    Workspace *workspace = step->workspace;
+    for (int k = 0; k < step->island->body_count; k++) {
+        int b = step->island->bodies[k];
+        const Frame *frame = &step->frames[b];
+        double size = vec3_dot(frame->velocity.value, frame->velocity.value) +
+                      vec3_dot(frame->spin.value, frame->spin.value);
+        if (!(size < 1e24))
+            return FAIL_RUN(
+                context,
+                "the run diverged at t = %.6g s: body '%s' moves faster than 1e12; look "
+                "for a force or stiffness that is far too large for its mass",
+                step->time, step->model->scene->bodies[b].name);
+        if (!workspace->islands_are_current) {
+            Vec3 moved = vec3_sub(frame->pose.position.value,
+                                  workspace->before.frames[b].pose.position.value);
+            workspace->travel[b] = larger(workspace->travel[b], vec3_length(moved));
+        }
+    }
+    return true;
+}
+
+bool step_island(Context *context, Simulation *simulation, const Island *island, double duration) {
+    Workspace *workspace = simulation->workspace;
+    Substep step = {.simulation = simulation,
+                    .workspace = workspace,
+                    .tape = simulation->tape,
+                    .model = simulation->model,
+                    .island = island,
+                    .frames = simulation->state.frames,
+                    .time = simulation->state.time,
+                    .longest = simulation_longest_step(simulation)};
+    if (!recall_memories(&step))
+        return FAIL_MEMORY(context);
+    int impacts = 0;
+    bool hit = false;
+    for (Real left = real(duration); left.value > 0 || hit;) {
+        step.pile |= workspace->memories.count > PILE_CONTACTS || impacts > PILE_IMPACTS;
+        simulation->doubts.approximate |= step.pile;
+        find_loads(&step, step.frames);
+        step.pressing = largest_acceleration(&step);
+        set_slow(&step);
+        if (!gather(&step) || (hit && !resolve_impact(&step, 0)))
+            return FAIL_MEMORY(context);
+        if (hit && island->term_count)
+            find_loads(&step, step.frames);
+        step.longest = longest_substep(&step);
+        if (!(step.longest > SHORTEST_STEP))
+            return FAIL_RUN(
+                context,
+                "the run diverged at t = %.6g s: body '%s' needs steps under %g s; look "
+                "for a force or stiffness that is far too large for its mass",
+                step.time, step.model->scene->bodies[island->bodies[0]].name, SHORTEST_STEP);
+        step.usual =
+            larger(duration / ceil(duration / step.longest * (1 - 1e-6)), 0.1 * step.longest);
+        // An impact at the very end leaves no time, but the derivative of that time still counts.
+        left.value = larger(left.value, 1e-13 * duration);
+        set_slow(&step);
+        if (!take_substep(&step, &left, &hit))
+            return FAIL_MEMORY(context);
+        impacts += hit;
+        if (!check_bodies(context, &step))
+            return false;
+    }
+    count_stillness(&step);
+    return append_memories(&workspace->next_memories, workspace->memories.items,
+                           workspace->memories.count) ||
+           FAIL_MEMORY(context);
+}

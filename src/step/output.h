@@ -1,0 +1,16 @@
+// The columns in which a run is written: every signal of the scene, and the ledger if asked.
+#pragma once
+
+#include "step/simulation.h"
+
+typedef struct {
+    const Signals *signals;
+    double *(*columns)[4]; // [signal]; NULL for inputs that are not written
+    double *ledger[4];     // NULL without it
+} Output;
+
+// Inputs get columns only where `inputs`, which may be NULL, has them.
+bool output_create(Recording *recording, const Signals *signals, const Recording *inputs,
+                   bool energy, Output *output);
+// Writes the present state. Bodies that are absent stay NaN. False: out of memory.
+bool output_store(const Output *output, Simulation *simulation, size_t row);

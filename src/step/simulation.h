@@ -1,0 +1,84 @@
+// One thread's running copy of a scene: its model, its state and the stepper's workspace.
+#pragma once
+
+#include "step/impulse/problem.h"
+#include "step/script.h"
+
+// Keeps a body's frame from just after the count-th impact between a and b.
+typedef struct {
+    int a, b, count, body;
+    int seen;
+    double time;
+    Frame frame;
+} Watch;
+
+// Everything that the future depends on, so a copy is a checkpoint.
+typedef struct {
+    double time;
+    Frame *frames;    // [body]
+    int *still_steps; // [body]: for how many steps it has been at rest
+    Memories memories;
+    double dissipated, work; // J, when the ledger is kept
+    Watch *watches;
+    int watch_count;
+} State;
+
+// Why a derivative of the run so far may not be the true one.
+typedef struct {
+    bool approximate; // a pile, or a solve that did not converge
+    bool grazing;     // an impact at almost no closing speed, where there is no derivative
+} Doubts;
+
+typedef struct Workspace Workspace;
+
+typedef struct {
+    Model *model;
+    State state;
+    Load *inputs;         // [body]; change them through simulation_set_input
+    const Script *script; // or NULL
+    Tape *tape;           // or NULL
+    bool keeps_ledger;
+    // Set when this run, or a replay of it, is differentiated: bodies then sleep only where
+    // friction would also hold them against a small disturbance.
+    bool differentiable;
+    Doubts doubts;
+    long impacts;
+    Workspace *workspace;
+} Simulation;
+
+Simulation *simulation_create(const Scene *scene, int watch_count); // NULL: out of memory
+void simulation_free(Simulation *simulation);
+
+// To start a run: evaluate the model, call simulation_reset, change any free body's frame, and call
+// simulation_settle, which pushes overlapping bodies apart. It returns the deepest overlap.
+void simulation_reset(Simulation *simulation, double time);
+typedef struct {
+    double depth; // m; 0 when it was too slight to mention
+    int a, b;
+} Overlap;
+bool simulation_settle(Context *context, Simulation *simulation, Overlap *deepest);
+// The same, with a warning about what was moved.
+bool simulation_settle_aloud(Context *context, Simulation *simulation);
+
+void simulation_set_input(Simulation *simulation, int body, Load input);
+// Steps to `until`, following the script. Fails when the run diverges.
+bool simulation_advance(Context *context, Simulation *simulation, double until);
+// s: simulation_advance takes steps no longer than this.
+double simulation_longest_step(const Simulation *simulation);
+
+typedef struct {
+    double kinetic, potential;
+} Energy;
+bool simulation_energy(Simulation *simulation, Energy *energy); // false: out of memory
+
+bool state_create(Arena *arena, const Scene *scene, int watch_count, State *state);
+bool state_copy(const Scene *scene, const State *from, State *to);
+void state_free(State *state); // what is not in the arena
+
+// The slots of a frame's position, rotation, velocity and spin: three each.
+enum { FRAME_VECTORS = 4, FRAME_SLOTS = 12 };
+static inline Slot *frame_slot(Frame *frame, int vector) {
+    Slot *slots[FRAME_VECTORS] = {&frame->pose.position.slot, &frame->pose.rotation.slot,
+                                  &frame->velocity.slot, &frame->spin.slot};
+    return slots[vector];
+}
