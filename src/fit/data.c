@@ -1,0 +1,206 @@
+#include "fit/data.h"
+
+#include "math/statistics.h"
+#include "model/numbers.h"
+
+// Residuals under this share of a signal's size count as exact: about the stepper's own error.
+static const double FINEST = 1e-6;
+
+static bool has_column(const Recording *recording, const Signal *signal) {
+    for (int c = 0; c < signal->width; c++)
+        if (recording_column(recording, signal->columns[c]))
+            return true;
+    return false;
+}
+
+// What all runs of one recording share.
+static bool find_channels(Arena *arena, const Data *data, const Recording *recording, Run *run) {
+    const Scene *scene = data->scene;
+    Channel *channels = ARENA_TAKE(arena, Channel, data->signals.count);
+    bool *absent = ARENA_TAKE(arena, bool, scene->body_count);
+    *run = (Run){.recording = recording, .channels = channels, .absent = absent};
+    if (!channels || !absent)
+        return false;
+    for (int b = 0; b < scene->body_count; b++)
+        absent[b] = scene->recording.unnamed_absent && scene->bodies[b].motion != MOTION_FIXED;
+    for (int s = 0; s < data->signals.count; s++) {
+        const Signal *signal = &data->signals.items[s];
+        if (!has_column(recording, signal))
+            continue;
+        if (signal->body != WORLD)
+            absent[signal->body] = false;
+        bool imposed = signal->marker < 0 && scene->bodies[signal->body].motion == MOTION_DRIVEN;
+        if (signal_is_input(signal) || imposed)
+            continue;
+        channels[run->channel_count++] = (Channel){signal, s, run->width};
+        run->width += signal->width;
+    }
+    return true;
+}
+
+// A quaternion counts only when it is whole.
+static bool copy_cells(const Signal *signal, const double *const *columns, size_t row,
+                       double *cells) {
+    int measured = 0;
+    for (int c = 0; c < signal->width; c++) {
+        cells[c] = columns[c] ? columns[c][row] : NAN;
+        measured += !isnan(cells[c]);
+    }
+    if (signal->kind != SIGNAL_ORIENTATION)
+        return measured;
+    Quat q = quat_normalize(quat_from(cells));
+    cells[0] = q.w;
+    memcpy(&cells[1], &q.v, sizeof q.v);
+    return measured == 4;
+}
+
+// Linear between measurements and level beyond them; a turn takes the nearest measurement.
+static void bridge_gaps(const Run *run, int column, bool is_turn) {
+    double *cells = &run->filled[column];
+    ptrdiff_t stride = run->width;
+    for (int row = 0, last = -1; row <= run->count; row++) {
+        if (row < run->count && isnan(cells[row * stride]))
+            continue;
+        int before = last < 0 ? row : last, after = row < run->count ? row : last;
+        for (int gap = last + 1; gap < row && after >= 0; gap++) {
+            double share = before == after ? 0
+                                           : (run->time[gap] - run->time[before]) /
+                                                 (run->time[after] - run->time[before]);
+            share = is_turn ? round(share) : share;
+            cells[gap * stride] =
+                (1 - share) * cells[before * stride] + share * cells[after * stride];
+        }
+        last = row;
+    }
+}
+
+static bool read_rows(Arena *arena, const double *const *columns, double observe, Run *run) {
+    const Trajectory *trajectory = run->trajectory;
+    size_t cells = trajectory->row_count * (size_t)run->width;
+    run->time = ARENA_TAKE(arena, double, trajectory->row_count);
+    run->measured = ARENA_TAKE(arena, double, 3 * cells);
+    if (!run->time || !run->measured)
+        return false;
+    run->filled = run->measured + cells;
+    run->residual = run->filled + cells;
+    for (size_t k = 0; k < trajectory->row_count; k++) {
+        double time = run->recording->time[trajectory->rows[k]];
+        bool measured = false;
+        if (time - run_start(run) > observe + 1e-7)
+            break;
+        for (const Channel *channel = run->channels; channel < run->channels + run->channel_count;
+             channel++)
+            measured |= copy_cells(channel->signal, &columns[channel->offset], trajectory->rows[k],
+                                   &run->measured[run_cell(run, run->count, channel)]);
+        run->time[run->count] = time;
+        run->count += measured;
+    }
+    for (size_t cell = 0; cell < (size_t)run->count * (size_t)run->width; cell++) {
+        run->filled[cell] = run->measured[cell];
+        run->residual[cell] = NAN;
+    }
+    for (const Channel *channel = run->channels; channel < run->channels + run->channel_count;
+         channel++)
+        for (int c = 0; c < channel->signal->width; c++)
+            bridge_gaps(run, channel->offset + c,
+                        channel->signal->kind == SIGNAL_ORIENTATION ||
+                            channel->signal->kind == SIGNAL_ANGLE);
+    return true;
+}
+
+static bool add_runs(Context *context, Arena *arena, const Recording *recording, double observe,
+                     Data *data) {
+    Run shared;
+    if (!find_channels(arena, data, recording, &shared))
+        return FAIL_MEMORY(context);
+    const double **columns = ARENA_TAKE(arena, const double *, shared.width);
+    if (!columns)
+        return FAIL_MEMORY(context);
+    for (const Channel *channel = shared.channels; channel < shared.channels + shared.channel_count;
+         channel++)
+        for (int c = 0; c < channel->signal->width; c++)
+            columns[channel->offset + c] = recording_column(recording, channel->signal->columns[c]);
+    for (int k = 0; k < recording->trajectory_count; k++) {
+        Run *run = &data->runs[data->run_count++];
+        *run = shared;
+        run->trajectory = &recording->trajectories[k];
+        run->numbers = ARENA_TAKE(arena, double, data->scene->number_count);
+        if (!run->numbers || !read_rows(arena, columns, observe, run) ||
+            !script_create(arena, data->scene, &data->signals, recording, run->trajectory,
+                           &run->script))
+            return FAIL_MEMORY(context);
+        if (!numbers_for_trajectory(context, data->scene, run->trajectory->label, run->numbers))
+            return false;
+        data->row_count += (size_t)run->count;
+    }
+    return true;
+}
+
+// The widest spread of any position within a run, leaving out its outermost tenths.
+static double motion_size(const Run *run, double *scratch) {
+    double size = 0;
+    for (const Channel *channel = run->channels; channel < run->channels + run->channel_count;
+         channel++)
+        for (int c = 0; channel->signal->kind == SIGNAL_POSITION && c < channel->signal->width;
+             c++) {
+            if (isnan(run->filled[channel->offset + c]))
+                continue;
+            for (int row = 0; row < run->count; row++)
+                scratch[row] = run->filled[run_cell(run, row, channel) + (size_t)c];
+            size = larger(size, quantile(scratch, (size_t)run->count, 0.9) -
+                                    quantile(scratch, (size_t)run->count, 0.1));
+        }
+    return size;
+}
+
+static bool measure_scales(Arena *arena, Data *data) {
+    ArenaMark mark = arena_mark(arena);
+    double *scratch = ARENA_TAKE(arena, double, data->row_count);
+    if (!scratch)
+        return false;
+    size_t intervals = 0;
+    for (const Run *run = data->runs; run < data->runs + data->run_count; run++)
+        data->length = run->count ? larger(data->length, motion_size(run, scratch)) : data->length;
+    for (const Run *run = data->runs; run < data->runs + data->run_count; run++)
+        for (int row = 1; row < run->count; row++)
+            scratch[intervals++] = run->time[row] - run->time[row - 1];
+    data->interval = intervals ? quantile(scratch, intervals, 0.5) : 0.01;
+    data->length = data->length > 1e-6 ? data->length : 1;
+    arena_release(arena, mark);
+    return true;
+}
+
+// It starts coarse, so that the first steps see every residual.
+static void start_noise(Data *data) {
+    for (int s = 0; s < data->signals.count; s++) {
+        SignalKind kind = data->signals.items[s].kind;
+        double size = kind == SIGNAL_POSITION || kind == SIGNAL_VELOCITY ? data->length : 2;
+        if (signal_is_rate(&data->signals.items[s]))
+            size /= larger(0.1, data->interval);
+        for (int c = 0; c < 4; c++) {
+            data->noise[s][c] = 0.01 * size;
+            data->least_noise[s][c] = FINEST * size;
+        }
+    }
+}
+
+bool data_create(Context *context, Arena *arena, const Scene *scene,
+                 const Recording *const *recordings, int recording_count, double observe,
+                 Data *data) {
+    *data = (Data){.scene = scene};
+    size_t runs = 0;
+    for (int k = 0; k < recording_count; k++)
+        runs += (size_t)recordings[k]->trajectory_count;
+    data->runs = ARENA_TAKE(arena, Run, runs);
+    if (!data->runs || !scene_signals(arena, scene, &data->signals))
+        return FAIL_MEMORY(context);
+    for (int k = 0; k < recording_count; k++)
+        if (!add_runs(context, arena, recordings[k], observe, data))
+            return false;
+    data->noise = arena_take(arena, (size_t)data->signals.count, sizeof *data->noise);
+    data->least_noise = arena_take(arena, (size_t)data->signals.count, sizeof *data->noise);
+    if (!data->noise || !data->least_noise || !measure_scales(arena, data))
+        return FAIL_MEMORY(context);
+    start_noise(data);
+    return true;
+}

@@ -1,0 +1,58 @@
+// Recordings bound to a scene: for each trajectory, what was measured and what was imposed.
+#pragma once
+
+#include "step/script.h"
+
+// A signal of which a recording has at least one column.
+typedef struct {
+    const Signal *signal;
+    int index;  // among the scene's signals
+    int offset; // in a row of measurements
+} Channel;
+
+typedef struct {
+    const Recording *recording;
+    const Trajectory *trajectory;
+    const Channel *channels;
+    int channel_count, width;
+    const bool *absent; // [body]
+    Script script;
+    double *numbers; // [scene number], as they are in this trajectory
+    int *unknowns;   // [free number]: which of the fit's unknowns it is here
+    bool held_out;
+
+    // Only the rows that measure something.
+    int count;
+    double *time;
+    double *measured; // [row][width]; NaN: not measured
+    double *filled;   // the same with its gaps bridged, for first guesses
+    double *residual; // [row][width], by freedom: model less measurement, from the latest survey
+} Run;
+
+typedef struct {
+    const Scene *scene;
+    Signals signals;
+    Run *runs;
+    int run_count;
+    size_t row_count;
+    double length, interval; // m, s: the size of the motion, and the usual time between rows
+    // [signal][4], by freedom: the deviation that residuals are measured in, and its floor.
+    double (*noise)[4], (*least_noise)[4];
+} Data;
+
+// Hides what was measured more than `observe` seconds after a trajectory's first row.
+bool data_create(Context *context, Arena *arena, const Scene *scene,
+                 const Recording *const *recordings, int recording_count, double observe,
+                 Data *data);
+
+static inline double run_start(const Run *run) {
+    return run->recording->time[run->trajectory->rows[0]];
+}
+
+static inline size_t run_cell(const Run *run, int row, const Channel *channel) {
+    return (size_t)row * (size_t)run->width + (size_t)channel->offset;
+}
+
+static inline Quat quat_from(const double *cells) {
+    return (Quat){cells[0], vec3(cells[1], cells[2], cells[3])};
+}

@@ -1,0 +1,148 @@
+#include "fit/fit.h"
+
+#include "fit/forecast.h"
+#include "model/reading.h"
+
+// Every fifth run is held out at first, where there are enough and none has unknowns of its own.
+enum { HELD_OUT_EVERY = 5 };
+
+static bool report_values(const Estimate *estimate, const Uncertainty *uncertainty, Fit *fit) {
+    const Unknowns *unknowns = estimate->unknowns;
+    fit->values = ARENA_NEW(&fit->arena, FittedValue, unknowns->count);
+    for (int i = 0; fit->values && i < unknowns->count; i++) {
+        const Unknown *unknown = &unknowns->items[i];
+        const Number *number = &estimate->data->scene->numbers[unknown->number];
+        double at = unknowns->coordinates[i], half_width = uncertainty->half_width[i];
+        FittedValue *value = &fit->values[fit->value_count++];
+        *value =
+            (FittedValue){unknown_name(&fit->arena, estimate->data->scene, unknown),
+                          unknown->number,
+                          unknown->group ? arena_format(&fit->arena, "%s", unknown->group) : NULL,
+                          unknown->guess,
+                          clamp(unknown_value(unknown, at), number->min, number->max),
+                          !uncertainty->reason[i],
+                          {NAN, NAN},
+                          uncertainty->reason[i]};
+        for (int side = 0; value->determined && side < 2; side++)
+            value->interval[side] =
+                clamp(unknown_value(unknown, side ? at + half_width : at - half_width), number->min,
+                      number->max);
+        if (!value->name || (unknown->group && !value->group))
+            return false;
+    }
+    return fit->values;
+}
+
+static bool is_measured(const Data *data, int signal, int freedom) {
+    for (const Run *run = data->runs; run < data->runs + data->run_count; run++)
+        for (const Channel *channel = run->channels; channel < run->channels + run->channel_count;
+             channel++)
+            if (channel->index == signal && run->count &&
+                !isnan(run->filled[channel->offset + freedom]))
+                return true;
+    return false;
+}
+
+static bool report_noise(const Data *data, Fit *fit) {
+    static const char *const UNITS[] = {
+        [SIGNAL_POSITION] = "m",   [SIGNAL_ORIENTATION] = "rad", [SIGNAL_ANGLE] = "rad",
+        [SIGNAL_VELOCITY] = "m/s", [SIGNAL_SPIN] = "rad/s",      [SIGNAL_RATE] = "rad/s"};
+    fit->noise = ARENA_NEW(&fit->arena, FittedNoise, 3 * data->signals.count);
+    for (int s = 0; fit->noise && s < data->signals.count; s++) {
+        const Signal *signal = &data->signals.items[s];
+        const double *noise = data->noise[s];
+        bool turn = signal->kind == SIGNAL_ORIENTATION;
+        for (int c = 0; c < (turn ? 1 : signal->width); c++) {
+            if (!is_measured(data, s, c))
+                continue;
+            const char *name = turn ? arena_format(&fit->arena, "%s.rotation", signal->owner)
+                                    : arena_format(&fit->arena, "%s", signal->columns[c]);
+            if (!name)
+                return false;
+            double deviation =
+                turn ? vec3_length(vec3(noise[0], noise[1], noise[2])) / sqrt(3) : noise[c];
+            fit->noise[fit->noise_count++] = (FittedNoise){name, UNITS[signal->kind], deviation};
+        }
+    }
+    return fit->noise;
+}
+
+static void hold_out(const Estimate *estimate, bool held) {
+    for (int r = 0; r < estimate->data->run_count; r++)
+        estimate->data->runs[r].held_out =
+            held && !estimate->unknowns->grouped && r % HELD_OUT_EVERY == HELD_OUT_EVERY - 1;
+}
+
+static bool learn(Context *context, Arena *arena, Estimate *estimate, Fit *fit) {
+    Shooting shooting;
+    Uncertainty uncertainty;
+    hold_out(estimate, true);
+    if (!shooting_begin(context, arena, estimate, false, &shooting))
+        return false;
+    shooting.progress[1] = 0.3;
+    shooting_grow(&shooting, true);
+    report_held_out(&shooting, fit);
+    hold_out(estimate, false);
+    bool rough = !shooting.within_noise && shooting_survey(&shooting);
+    if (!rough)
+        shooting_polish(&shooting);
+    if (!assess_uncertainty(&shooting, &fit->arena, &uncertainty))
+        return FAIL_MEMORY(context);
+    if (rough && !estimate->unknowns->grouped)
+        finish_on_forecasts(&shooting, &uncertainty, fit);
+    fit->within_noise = shooting.within_noise;
+    fit->cut_short = shooting.interrupted;
+    return (!crew_is_out_of_memory(&estimate->crew) && report_values(estimate, &uncertainty, fit) &&
+            report_noise(estimate->data, fit)) ||
+           FAIL_MEMORY(context);
+}
+
+static bool check_job(Context *context, const Data *data, const Unknowns *unknowns) {
+    if (!unknowns->count)
+        return FAIL_INPUT(context,
+                          "%s: there is nothing to fit; write a number to learn as {fit: GUESS}",
+                          data->scene->path);
+    if (!data->row_count)
+        return FAIL_INPUT(context,
+                          "%s: no row measures a free body or a marker of %s; fitting needs "
+                          "columns such as BODY.x",
+                          data->runs->recording->path, data->scene->path);
+    return true;
+}
+
+Fit *fit_scene(Context *context, const Scene *scene, const Recording *const *recordings,
+               int recording_count, const FitOptions *options) {
+    double start = wall_seconds();
+    Arena arena = {0}, own = {0};
+    Data data;
+    Unknowns unknowns;
+    Estimate estimate = {0};
+    Fit *fit = ARENA_NEW(&own, Fit, 1);
+    if (!fit) {
+        context_set_error(context, STATUS_FAILED, "out of memory");
+        return NULL;
+    }
+    fit->arena = own;
+    bool done =
+        data_create(context, &arena, scene, recordings, recording_count, INFINITY, &data) &&
+        unknowns_create(context, &arena, &data, &unknowns) &&
+        check_job(context, &data, &unknowns) &&
+        (estimate_create(context, &arena, &data, &unknowns, &estimate) || FAIL_MEMORY(context));
+    estimate.crew.deadline = start + options->time_limit;
+    if (done && learn(context, &arena, &estimate, fit)) {
+        fit->trajectories = data.run_count;
+        fit->rows = data.row_count;
+        fit->seconds = wall_seconds() - start;
+    } else {
+        fit_free(fit);
+        fit = NULL;
+    }
+    estimate_free(&estimate);
+    arena_free(&arena);
+    return fit;
+}
+
+void fit_free(Fit *fit) {
+    if (fit)
+        arena_free(&fit->arena);
+}

@@ -1,0 +1,100 @@
+// The noise of each measured freedom, from a quantile of its residuals.
+#include "fit/shooting.h"
+#include "math/statistics.h"
+#include "model/reading.h"
+
+// Four residuals in five are under this many deviations of a normal distribution.
+static const double SHARE = 0.8, DEVIATIONS = 1.2816;
+// Falling no faster keeps impacts that the model still gets wrong from counting as outliers.
+static const double FASTEST_FALL = 5;
+
+typedef struct {
+    Shooting *shooting;
+    bool *met_impact; // [window]
+} Survey;
+
+static void survey_job(Worker *worker, int item, void *shared) {
+    const Survey *survey = shared;
+    const Estimate *estimate = survey->shooting->estimate;
+    Window *window = &survey->shooting->windows[item];
+    Trial trial = {estimate->unknowns->coordinates, window->offset,
+                   .residual =
+                       &window->run->residual[(ptrdiff_t)window->first * window->run->width]};
+    window->cost = window_cost(worker, estimate, window, &trial);
+    survey->met_impact[item] = worker->simulation->impacts > 0;
+}
+
+bool shooting_survey(Shooting *shooting) {
+    ArenaMark mark = arena_mark(shooting->arena);
+    Survey survey = {shooting, ARENA_NEW(shooting->arena, bool, shooting->count)};
+    bool any = false;
+    if (!survey.met_impact)
+        shooting->estimate->crew.workers->out_of_memory = true;
+    else if (shooting_run(shooting, shooting->count, survey_job, &survey))
+        for (int w = 0; w < shooting->count; w++)
+            any |= survey.met_impact[w];
+    arena_release(shooting->arena, mark);
+    return any;
+}
+
+// `used` counts the windows that hold any of them.
+static size_t collect(const Shooting *shooting, int signal, int freedom, double *sizes,
+                      size_t *used) {
+    size_t count = 0;
+    *used = 0;
+    for (const Window *window = shooting->windows; window < shooting->windows + shooting->count;
+         window++) {
+        const Run *run = window->run;
+        size_t before = count;
+        for (const Channel *channel = run->channels; channel < run->channels + run->channel_count;
+             channel++)
+            for (int row = window->first;
+                 channel->index == signal && !run->held_out && row < window->first + window->count;
+                 row++) {
+                double residual = run->residual[run_cell(run, row, channel) + (size_t)freedom];
+                if (!isnan(residual))
+                    sizes[count++] = fabs(residual);
+            }
+        *used += count > before && !window->pinned;
+    }
+    return count;
+}
+
+// Axes of one signal are rarely measured ten times better than each other, but one along which
+// nothing happens can look so, and would then outweigh the rest.
+static void even_out(double *noise, const bool *measured, int count) {
+    double largest = 0;
+    for (int c = 0; c < count; c++)
+        largest = measured[c] ? larger(largest, noise[c]) : largest;
+    for (int c = 0; c < count; c++)
+        noise[c] = measured[c] ? larger(noise[c], largest / 30) : noise[c];
+}
+
+double shooting_update_noise(Shooting *shooting) {
+    Data *data = shooting->estimate->data;
+    shooting_survey(shooting);
+    ArenaMark mark = arena_mark(shooting->arena);
+    double *sizes = ARENA_TAKE(shooting->arena, double, data->row_count), change = 1;
+    shooting->estimate->crew.workers->out_of_memory |= !sizes;
+    for (int s = 0; sizes && !shooting->interrupted && s < data->signals.count; s++) {
+        double old[4];
+        bool measured[4];
+        int freedoms = signal_freedoms(&data->signals.items[s]);
+        for (int c = 0; c < freedoms; c++) {
+            size_t windows, count = collect(shooting, s, c, sizes, &windows);
+            // A window's start state absorbs two of them: a place and a rate.
+            double spare = (double)count - 2 * (double)windows;
+            old[c] = data->noise[s][c];
+            measured[c] = spare >= 1;
+            if (measured[c])
+                data->noise[s][c] = larger(larger(old[c] / FASTEST_FALL, data->least_noise[s][c]),
+                                           quantile(sizes, count, SHARE) / DEVIATIONS *
+                                               sqrt((double)count / spare));
+        }
+        even_out(data->noise[s], measured, freedoms);
+        for (int c = 0; c < freedoms; c++)
+            change = larger(change, larger(old[c] / data->noise[s][c], data->noise[s][c] / old[c]));
+    }
+    arena_release(shooting->arena, mark);
+    return change;
+}

@@ -1,0 +1,184 @@
+#include "fit/predict.h"
+
+#include "fit/shooting.h"
+#include "math/statistics.h"
+#include "step/output.h"
+
+enum { MOST_APPENDED_ROWS = 100000000 };
+
+// The usual time between a trajectory's rows; for a single row, that of all the trajectories.
+static double row_interval(const Data *data, const Run *run, double *scratch) {
+    const Trajectory *trajectory = run->trajectory;
+    size_t count = trajectory->row_count - 1;
+    if (!count)
+        return data->scene->recording.rate > 0 ? 1 / data->scene->recording.rate : data->interval;
+    for (size_t k = 0; k < count; k++)
+        scratch[k] = run->recording->time[trajectory->rows[k + 1]] -
+                     run->recording->time[trajectory->rows[k]];
+    double median = quantile(scratch, count, 0.5), sum = 0, usual = 0;
+    for (size_t k = 0; k < count; k++) // the mean of those near it undoes rounded time stamps
+        if (fabs(scratch[k] - median) < 0.1 * median) {
+            sum += scratch[k];
+            usual++;
+        }
+    return sum / usual;
+}
+
+static bool copy_rows(const Recording *input, int r, const size_t *places, double interval,
+                      Recording *output) {
+    const Trajectory *from = &input->trajectories[r];
+    size_t last = from->rows[from->row_count - 1],
+           count = from->row_count + places[last + 1] - places[last] - 1;
+    Trajectory *to = &output->trajectories[r];
+    *to = (Trajectory){arena_format(&output->arena, "%s", from->label),
+                       ARENA_TAKE(&output->arena, size_t, count), count};
+    for (size_t k = 0; to->rows && k < count; k++) {
+        size_t beyond = k < from->row_count ? 0 : k - from->row_count + 1;
+        size_t row = beyond ? last : from->rows[k];
+        to->rows[k] = places[row] + beyond;
+        output->time[to->rows[k]] = input->time[row] + (double)beyond * interval;
+    }
+    return to->label && to->rows;
+}
+
+// The input's rows in their order, with each trajectory's new rows after its last.
+static bool lay_out_rows(Context *context, Arena *arena, const Data *data, double duration,
+                         Recording **output) {
+    const Recording *input = data->runs->recording;
+    double *intervals = ARENA_TAKE(arena, double, data->run_count);
+    double *scratch = ARENA_TAKE(arena, double, input->row_count);
+    size_t *places = ARENA_NEW(arena, size_t, input->row_count + 1);
+    if (!intervals || !scratch || !places)
+        return FAIL_MEMORY(context);
+    double appended = 0;
+    for (int r = 0; r < data->run_count; r++) {
+        const Trajectory *trajectory = &input->trajectories[r];
+        intervals[r] = row_interval(data, &data->runs[r], scratch);
+        double more = fabs(ceil(duration / intervals[r] - 1e-2));
+        appended += more;
+        if (appended > MOST_APPENDED_ROWS)
+            return FAIL_INPUT(context, "a duration of %g s adds over %d rows; ask for less",
+                              duration, MOST_APPENDED_ROWS);
+        places[trajectory->rows[trajectory->row_count - 1] + 1] = (size_t)more;
+    }
+    for (size_t row = 0; row < input->row_count; row++)
+        places[row + 1] += places[row] + 1;
+    *output = recording_create(places[input->row_count], input->trajectory_count);
+    if (!*output)
+        return FAIL_MEMORY(context);
+    (*output)->labelled = input->labelled;
+    for (int r = 0; r < data->run_count; r++)
+        if (!copy_rows(input, r, places, intervals[r], *output))
+            return FAIL_MEMORY(context);
+    return true;
+}
+
+typedef struct {
+    const Shooting *shooting;
+    Recording *recording;
+    Output output;
+    double *predicted;
+    int *first_windows; // [run + 1]
+    bool *failed;       // [run]
+} Prediction;
+
+static bool write_run(Worker *worker, const Prediction *prediction, int r) {
+    const Estimate *estimate = prediction->shooting->estimate;
+    const Window *window = &prediction->shooting->windows[prediction->first_windows[r]];
+    const Window *end = &prediction->shooting->windows[prediction->first_windows[r + 1]];
+    const Trajectory *trajectory = &prediction->recording->trajectories[r];
+    const Run *run = window->run;
+    Simulation *simulation = worker->simulation;
+    simulation->keeps_ledger = prediction->output.ledger[0];
+    end = window->pinned ? window + 1 : end;
+    for (size_t k = 0; k < trajectory->row_count; k++) {
+        size_t row = trajectory->rows[k];
+        double time = prediction->recording->time[row];
+        if (window < end && time >= window->time) {
+            State before = k ? simulation->state : (State){0};
+            if (!window_start(worker, estimate, window, &(Trial){.offset = window->offset}))
+                return false;
+            simulation->state.dissipated = before.dissipated;
+            simulation->state.work = before.work;
+            window++;
+        }
+        if (!simulation_advance(&worker->context, simulation, time))
+            return false;
+        if (!output_store(&prediction->output, simulation, row))
+            return FAIL_MEMORY(&worker->context);
+        prediction->predicted[row] = !run->count || time > run->time[run->count - 1];
+    }
+    return true;
+}
+
+static void write_job(Worker *worker, int item, void *shared) {
+    const Prediction *prediction = shared;
+    prediction->failed[item] = !write_run(worker, prediction, item);
+}
+
+static bool write_runs(Context *context, Arena *arena, Shooting *shooting, bool energy,
+                       Recording *recording) {
+    const Data *data = shooting->estimate->data;
+    Prediction prediction = {shooting, recording,
+                             .first_windows = ARENA_NEW(arena, int, data->run_count + 1),
+                             .failed = ARENA_NEW(arena, bool, data->run_count)};
+    if (!prediction.first_windows || !prediction.failed ||
+        !output_create(recording, &data->signals, data->runs->recording, energy,
+                       &prediction.output))
+        return FAIL_MEMORY(context);
+    prediction.predicted = recording_add_column(recording, "predicted");
+    for (int w = 0; w < shooting->count; w++)
+        prediction.first_windows[shooting->windows[w].run - data->runs + 1] = w + 1;
+    if (!prediction.predicted || !shooting_run(shooting, data->run_count, write_job, &prediction))
+        return FAIL_MEMORY(context);
+    Worker *worker = shooting->estimate->crew.workers;
+    for (int r = 0; r < data->run_count; r++)
+        if (prediction.failed[r] && !write_run(worker, &prediction, r)) {
+            context_set_error(context, worker->context.status, "trajectory %s: %s",
+                              data->runs[r].trajectory->label, worker->context.message);
+            return false;
+        }
+    return true;
+}
+
+static void warn_if_nothing_is_left(Context *context, const Recording *input,
+                                    const Recording *output) {
+    const double *predicted = recording_column(output, "predicted");
+    for (size_t row = 0; row < output->row_count; row++)
+        if (predicted[row] > 0)
+            return;
+    context_warn(context,
+                 "%s: every row is measured, so none is predicted; hide later rows with --observe, "
+                 "or add rows with --duration",
+                 input->path);
+}
+
+Recording *predict_recording(Context *context, const Scene *scene, const Recording *recording,
+                             const PredictOptions *options) {
+    Arena arena = {0};
+    Data data;
+    double no_coordinates;
+    Unknowns none = {.coordinates = &no_coordinates};
+    Estimate estimate = {0};
+    Shooting shooting;
+    Recording *output = NULL;
+    bool done =
+        data_create(context, &arena, scene, &recording, 1, options->observe, &data) &&
+        lay_out_rows(context, &arena, &data, options->duration, &output) &&
+        (estimate_create(context, &arena, &data, &none, &estimate) || FAIL_MEMORY(context)) &&
+        shooting_begin(context, &arena, &estimate, true, &shooting);
+    if (done && !scene->recording.start_from_scene) {
+        shooting.progress[1] = 0.8;
+        shooting_grow(&shooting, false);
+        shooting_polish(&shooting);
+    }
+    if (done && write_runs(context, &arena, &shooting, options->energy, output)) {
+        warn_if_nothing_is_left(context, recording, output);
+    } else {
+        recording_free(output);
+        output = NULL;
+    }
+    estimate_free(&estimate);
+    arena_free(&arena);
+    return output;
+}

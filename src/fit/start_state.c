@@ -1,0 +1,207 @@
+#include "fit/start_state.h"
+
+#include "math/dense.h"
+#include "math/statistics.h"
+
+enum { SNAPSHOTS = 4 };
+
+bool find_response(Arena *arena, const Estimate *estimate, const Window *window, double damping,
+                   double pull, Response *response) {
+    int n = estimate->freedom_count, width = estimate_width(estimate), columns = width - n + 1;
+    response->own = ARENA_NEW(arena, double, n *columns);
+    ArenaMark mark = arena_mark(arena);
+    double *factor = ARENA_TAKE(arena, double, n *n);
+    if (!response->own || !factor)
+        return false;
+    response->coupling = response->own + n;
+    for (int i = 0; i < n; i++) {
+        memcpy(&factor[i * n], &window->curvature[i * width], (size_t)n * sizeof(double));
+        factor[i * n + i] +=
+            (damping + 1e-13) * factor[i * n + i] +
+            (pull - 1) / (estimate->freedoms[i].scale * estimate->freedoms[i].scale);
+    }
+    bool definite = cholesky_factor(factor, n);
+    for (int c = 0; definite && c < columns; c++) {
+        const double *right = c ? &window->curvature[(n + c - 1) * width] : window->gradient;
+        for (int i = 0; i < n; i++)
+            response->own[c * n + i] = -right[i];
+        cholesky_solve(factor, n, &response->own[c * n]);
+    }
+    arena_release(arena, mark);
+    return true;
+}
+
+void apply_response(const Estimate *estimate, const Window *window, const Response *response,
+                    double share, const double *change, double *offset) {
+    int n = estimate->freedom_count;
+    double excess = 1;
+    for (int i = 0; i < n; i++) {
+        offset[i] = share * response->own[i];
+        for (int k = 0; change && k < estimate->unknowns->free_count; k++)
+            offset[i] += response->coupling[k * n + i] * change[k];
+        excess = larger(excess, 3 * fabs(offset[i]) / estimate->freedoms[i].scale);
+    }
+    for (int i = 0; i < n; i++)
+        offset[i] = window->offset[i] + offset[i] / excess;
+}
+
+// Tries steps of rising damping, and returns by how much the first good one lowered the cost.
+static double descend(Worker *worker, const Estimate *estimate, Window *window, Trial trial,
+                      double *offset) {
+    for (int attempt = 0; attempt < 4; attempt++) {
+        ArenaMark mark = arena_mark(&worker->scratch);
+        Response response;
+        if (!find_response(&worker->scratch, estimate, window, window->damping, 1, &response))
+            return worker->out_of_memory = true, 0;
+        apply_response(estimate, window, &response, 1, NULL, offset);
+        double promised = -dense_dot(response.own, window->gradient, estimate->freedom_count);
+        arena_release(&worker->scratch, mark);
+        if (promised < 1e-6)
+            return 0;
+        trial.offset = offset;
+        double gain = window->cost - window_cost(worker, estimate, window, &trial);
+        if (gain > 0) {
+            memcpy(window->offset, offset, (size_t)estimate->freedom_count * sizeof(double));
+            window->cost -= gain;
+            window->damping *= gain > 0.3 * promised ? 0.03 : 1;
+            return gain;
+        }
+        window->damping = clamp(30 * window->damping, 1e-5, 1e3);
+    }
+    return 0;
+}
+
+void refine_start(Worker *worker, const Estimate *estimate, Window *window, int iterations,
+                  double good_enough, bool bridged) {
+    Trial trial = {estimate->unknowns->coordinates, window->offset, .bridged = bridged};
+    double *offset = ARENA_TAKE(&worker->scratch, double, estimate->freedom_count);
+    worker->out_of_memory |= !offset;
+    if (window->pinned || !offset) {
+        window->cost = window_cost(worker, estimate, window, &trial);
+        return;
+    }
+    for (int iteration = 0; iteration < iterations; iteration++) {
+        trial.linearize = true;
+        window->cost = window_cost(worker, estimate, window, &trial);
+        trial.linearize = false;
+        if (isinf(window->cost) || window->cost <= good_enough)
+            return;
+        double gain = descend(worker, estimate, window, trial, offset);
+        if (window->cost <= good_enough ||
+            (gain < 0.01 * window->cost && gain < 0.05 + 1e-3 * window->cost))
+            return;
+    }
+}
+
+static void overwrite(Vec3 *vector, const double *cells, int width) {
+    for (int c = 0; c < width; c++)
+        AXIS(*vector, c) = isnan(cells[c]) ? AXIS(*vector, c) : cells[c];
+}
+
+// Takes the bodies' own poses, or their own rates, from a row. Returns whether it has others too.
+static bool take_cells(const Run *run, const double *cells, bool rates, Frame *frames) {
+    bool indirect = false;
+    for (const Channel *channel = run->channels; channel < run->channels + run->channel_count;
+         channel++) {
+        const Signal *signal = channel->signal;
+        const double *own = &cells[channel->offset];
+        indirect |= signal->marker >= 0;
+        if (signal->marker >= 0 || signal_is_rate(signal) != rates)
+            continue;
+        Frame *frame = &frames[signal->body];
+        if (signal->kind == SIGNAL_POSITION)
+            overwrite(&frame->pose.position.value, own, signal->width);
+        else if (signal->kind == SIGNAL_VELOCITY)
+            overwrite(&frame->velocity.value, own, signal->width);
+        else if (signal->kind == SIGNAL_SPIN)
+            overwrite(&frame->spin.value, own, 3);
+        else if (isnan(own[0]))
+            continue;
+        else if (signal->kind == SIGNAL_RATE)
+            frame->spin.value.z = own[0];
+        else if (signal->kind == SIGNAL_ORIENTATION)
+            frame->pose.rotation = rotation(quat_from(own));
+        else
+            frame->pose.rotation = rotation(quat_exp(vec3(0, 0, frame->angle = own[0])));
+    }
+    return indirect;
+}
+
+// The simulation's state, as that of the bodies' own origins.
+static void take_origins(const Simulation *simulation, Frame *frames) {
+    for (int b = 0; b < simulation->model->scene->body_count; b++) {
+        const Frame *frame = &simulation->state.frames[b];
+        Anchor origin = model_anchor(NULL, simulation->model, simulation->state.frames, b,
+                                     real3(vec3(0, 0, 0)));
+        frames[b] = (Frame){
+            {origin.position, frame->pose.rotation}, origin.velocity, frame->spin, frame->angle};
+    }
+}
+
+// The poses at one row. Where only points on a body were measured, they are fitted to those.
+static void take_snapshot(Worker *worker, const Estimate *estimate, Window *instant, int row,
+                          Frame *frames) {
+    const Run *run = instant->run;
+    size_t size = (size_t)estimate->data->scene->body_count * sizeof(Frame);
+    if (!take_cells(run, &run->filled[(ptrdiff_t)row * run->width], false, frames))
+        return;
+    instant->first = row;
+    instant->time = run->time[row];
+    instant->damping = 1e-4;
+    memcpy(instant->guess, frames, size);
+    memset(instant->offset, 0, (size_t)estimate->freedom_count * sizeof(double));
+    refine_start(worker, estimate, instant, 30, 0, true);
+    Trial trial = {estimate->unknowns->coordinates, instant->offset, .bridged = true};
+    if (window_start(worker, estimate, instant, &trial))
+        take_origins(worker->simulation, frames);
+}
+
+// Medians of the changes between snapshots, so that one outlier or impact does not spoil them.
+static void take_rates(const Frame *snapshots, int stride, const double *time, int count,
+                       Frame *frame) {
+    double changes[6][SNAPSHOTS];
+    for (int k = 0; k + 1 < count; k++) {
+        const Pose *from = &snapshots[k * stride].pose, *to = &snapshots[(k + 1) * stride].pose;
+        Vec3 moved = vec3_sub(to->position.value, from->position.value);
+        Vec3 turned =
+            quat_log(quat_multiply(to->rotation.value, quat_inverse(from->rotation.value)));
+        for (int c = 0; c < 6; c++)
+            changes[c][k] =
+                (c < 3 ? AXIS(moved, c) : AXIS(turned, c - 3)) / (time[k + 1] - time[k]);
+    }
+    for (int c = 0; count > 1 && c < 6; c++) {
+        double rate = quantile(changes[c], (size_t)count - 1, 0.5);
+        if (fabs(rate) > 1e-12) // otherwise nothing measured it, or refining will find the zero
+            *(c < 3 ? &AXIS(frame->velocity.value, c) : &AXIS(frame->spin.value, c - 3)) = rate;
+    }
+}
+
+void guess_start(Worker *worker, const Estimate *estimate, Window *window) {
+    Run *run = window->run;
+    int bodies = estimate->data->scene->body_count;
+    size_t size = (size_t)bodies * sizeof(Frame);
+    int count = run->count - window->first < SNAPSHOTS ? run->count - window->first : SNAPSHOTS;
+    Frame *snapshots = ARENA_TAKE(&worker->scratch, Frame, SNAPSHOTS * bodies);
+    Window instant;
+    if (!snapshots ||
+        !window_create(&worker->scratch, estimate, run, window->first, count > 0, &instant)) {
+        worker->out_of_memory = true;
+        return;
+    }
+    Window written = *window;
+    written.pinned = true;
+    if (!window_start(worker, estimate, &written,
+                      &(Trial){.coordinates = estimate->unknowns->coordinates}))
+        return;
+    take_origins(worker->simulation, window->guess);
+    if (!count || window->pinned)
+        return;
+    for (int k = 0; k < count; k++) {
+        memcpy(&snapshots[k * bodies], k ? &snapshots[(k - 1) * bodies] : window->guess, size);
+        take_snapshot(worker, estimate, &instant, window->first + k, &snapshots[k * bodies]);
+    }
+    memcpy(window->guess, snapshots, size);
+    for (int b = 0; b < bodies; b++)
+        take_rates(&snapshots[b], bodies, &run->time[window->first], count, &window->guess[b]);
+    take_cells(run, &run->measured[(ptrdiff_t)window->first * run->width], true, window->guess);
+}

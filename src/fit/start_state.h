@@ -1,0 +1,26 @@
+// Finding one window's start state, with the unknowns held as they are.
+#pragma once
+
+#include "fit/window.h"
+
+// A first guess from the rows at the window's start. What they leave open keeps the scene's value.
+void guess_start(Worker *worker, const Estimate *estimate, Window *window);
+
+// Levenberg-Marquardt on the start state; sets the window's cost. It stops early at `good_enough`.
+void refine_start(Worker *worker, const Estimate *estimate, Window *window, int iterations,
+                  double good_enough, bool bridged);
+
+// The start state's best response to a change d of the free numbers, in the window's own model:
+// own + coupling d.
+typedef struct {
+    double *own;      // [freedom]
+    double *coupling; // [free number][freedom]
+} Response;
+
+// `pull` scales the weak pull towards the first guess. False: out of memory.
+bool find_response(Arena *arena, const Estimate *estimate, const Window *window, double damping,
+                   double pull, Response *response);
+// offset = the window's + share own + coupling change, with no freedom moved beyond its scale.
+// `change` is by free number, or NULL.
+void apply_response(const Estimate *estimate, const Window *window, const Response *response,
+                    double share, const double *change, double *offset);

@@ -1,0 +1,229 @@
+// Two estimates of each variance, of which the larger counts. One trusts the model: the inverse
+// curvature, widened where residuals follow one another. The other trusts only that trajectories
+// are independent: the spread of their separate pulls on the estimate.
+#include "fit/uncertainty.h"
+
+#include "math/dense.h"
+#include "math/statistics.h"
+
+// With its diagonal scaled to one, a curvature below this is rounding.
+static const double FLAT = 1e-10;
+enum { FEWEST_RUNS_TO_RESAMPLE = 5, MOST_NAMED = 4 };
+
+typedef struct {
+    const Shooting *shooting;
+    int n;
+    double *scales;    // [unknown]: the root of its curvature with every start state held
+    double *vectors;   // [n][n]: eigenvectors of the scaled curvature
+    double *values;    // [n]
+    double *pulls;     // [run][free number]: each run's gradient
+    double *scratch;   // [n]
+    double efficiency; // variance over inverse curvature, for this loss and these residuals
+    double softness;   // Gauss-Newton curvature over true curvature
+    double memory;     // how many neighbouring residuals are worth one independent one
+    double cells;
+} Analysis;
+
+const char *unknown_name(Arena *arena, const Scene *scene, const Unknown *unknown) {
+    const char *name = scene->numbers[unknown->number].name;
+    return unknown->group ? arena_format(arena, "%s[%s]", name, unknown->group)
+                          : arena_format(arena, "%s", name);
+}
+
+static void study_residuals(Analysis *analysis) {
+    const Data *data = analysis->shooting->estimate->data;
+    double weights = 0, slopes = 0, squares = 0, products = 0, count = 0;
+    for (const Run *run = data->runs; run < data->runs + data->run_count; run++)
+        for (const Channel *channel = run->channels; channel < run->channels + run->channel_count;
+             channel++)
+            for (int c = 0; c < channel->signal->width; c++) {
+                double previous = 0;
+                for (int row = 0; row < run->count; row++) {
+                    double r = run->residual[run_cell(run, row, channel) + (size_t)c] /
+                               data->noise[channel->index][c];
+                    if (isnan(r))
+                        continue;
+                    double weight = loss_weight(r), influence = weight * r;
+                    weights += weight;
+                    slopes += weight * (LOSS_NU - r * r) / (LOSS_NU + r * r);
+                    squares += influence * influence;
+                    products += influence * previous;
+                    previous = influence;
+                    count++;
+                }
+            }
+    slopes = larger(slopes, 0.3 * weights);
+    double correlation = squares > 0 ? clamp(products / squares, 0, 0.98) : 0;
+    analysis->cells = count;
+    analysis->softness = count ? weights / slopes : 1;
+    analysis->efficiency = count ? larger(1, squares * weights / (slopes * slopes)) : 1;
+    analysis->memory = (1 + correlation) / (1 - correlation);
+}
+
+static bool decompose(Analysis *analysis) {
+    const Shooting *shooting = analysis->shooting;
+    const Estimate *estimate = shooting->estimate;
+    int n = analysis->n, width = estimate_width(estimate),
+        free_count = estimate->unknowns->free_count;
+    for (const Window *window = shooting->windows; window < shooting->windows + shooting->count;
+         window++) {
+        ArenaMark mark = arena_mark(shooting->arena);
+        Response response; // without the pull towards first guesses, which is no evidence
+        if (!find_response(shooting->arena, estimate, window, 0, 1e-6, &response))
+            return false;
+        add_reduced_model(estimate, window, &response, analysis->scratch, analysis->vectors);
+        for (int k = 0; k < free_count; k++) {
+            int unknown = window->run->unknowns[k];
+            analysis->scales[unknown] +=
+                window->curvature[(estimate->freedom_count + k) * (width + 1)];
+            analysis->pulls[(window->run - estimate->data->runs) * free_count + k] +=
+                analysis->scratch[unknown];
+            analysis->scratch[unknown] = 0;
+        }
+        arena_release(shooting->arena, mark);
+    }
+    for (int i = 0; i < n; i++) {
+        double scale =
+            unknown_scale(&estimate->unknowns->items[i], estimate->unknowns->coordinates[i]);
+        analysis->scales[i] = sqrt(larger(analysis->scales[i], 1e-4 / (scale * scale)));
+    }
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < n; j++)
+            analysis->vectors[(ptrdiff_t)i * n + j] /= analysis->scales[i] * analysis->scales[j];
+    return symmetric_eigen(analysis->vectors, n, analysis->values);
+}
+
+// Row i of the inverse curvature, leaving out flat directions. Returns i's share in those.
+static double inverse_row(const Analysis *analysis, int i, double *row) {
+    int n = analysis->n;
+    double flat_share = 0;
+    memset(row, 0, (size_t)n * sizeof(double));
+    for (int k = 0; k < n; k++) {
+        const double *vector = &analysis->vectors[(ptrdiff_t)k * n];
+        if (analysis->values[k] < FLAT) {
+            flat_share += vector[i] * vector[i];
+            continue;
+        }
+        double factor = vector[i] / (analysis->values[k] * analysis->scales[i]);
+        for (int j = 0; j < n; j++)
+            row[j] += factor * vector[j];
+    }
+    for (int j = 0; j < n; j++)
+        row[j] /= analysis->scales[j];
+    return flat_share;
+}
+
+static double half_width(const Analysis *analysis, int i, const double *inverse) {
+    const Estimate *estimate = analysis->shooting->estimate;
+    const Data *data = estimate->data;
+    int free_count = estimate->unknowns->free_count, runs = 0;
+    double spread = 0;
+    for (int r = 0; r < data->run_count; r++) {
+        double pull = 0;
+        for (int k = 0; k < free_count; k++) {
+            pull +=
+                inverse[data->runs[r].unknowns[k]] * analysis->pulls[(ptrdiff_t)r * free_count + k];
+            runs += data->runs[r].unknowns[k] == i;
+        }
+        spread += pull * pull;
+    }
+    double spare =
+        analysis->cells - analysis->shooting->count * estimate->freedom_count - analysis->n;
+    double trusting = student_95(larger(spare, 3)) * sqrt(analysis->efficiency * inverse[i]);
+    if (runs < FEWEST_RUNS_TO_RESAMPLE)
+        return larger(trusting * sqrt(analysis->memory),
+                      student_95(larger(spare, 3)) * sqrt(spread));
+    return larger(trusting,
+                  student_95(runs - 1) * analysis->softness * sqrt(spread * runs / (runs - 1)));
+}
+
+// Names the unknowns that move with this one along flat, or the flattest, directions.
+static const char *explain(const Analysis *analysis, Arena *texts, int i, bool flat) {
+    const Estimate *estimate = analysis->shooting->estimate;
+    const Unknowns *unknowns = estimate->unknowns;
+    int n = analysis->n, named = 0;
+    if (analysis->scales[i] * unknown_scale(&unknowns->items[i], unknowns->coordinates[i]) < 0.1)
+        return "it has no effect on what was measured";
+    const char *names = "";
+    for (int j = 0; flat && names && j < n; j++) {
+        double together = 0;
+        for (int k = 0; k < n && analysis->values[k] < FLAT; k++)
+            together +=
+                analysis->vectors[(ptrdiff_t)k * n + i] * analysis->vectors[(ptrdiff_t)k * n + j];
+        if (j == i || fabs(together) < 1e-3 || named++ >= MOST_NAMED)
+            continue;
+        const char *name = unknown_name(texts, estimate->data->scene, &unknowns->items[j]);
+        names = name ? arena_format(texts, "%s%s%s", names, named > 1 ? ", " : "", name) : NULL;
+    }
+    if (named && names)
+        return arena_format(
+            texts,
+            "only its combination with %s%s is measured, such as a ratio; write one of them as a "
+            "plain number to fix their scale",
+            names, named > MOST_NAMED ? " and others" : "");
+    return flat ? "another start state would undo any change of it"
+                : "its effect is too small to tell from the noise and the other unknowns";
+}
+
+static void list_directions(const Analysis *analysis, Uncertainty *uncertainty) {
+    int n = analysis->n;
+    for (int k = n - 1; k >= 0 && analysis->values[k] >= FLAT; k--) {
+        double *direction = &uncertainty->directions[(ptrdiff_t)uncertainty->direction_count * n],
+               length = 0;
+        for (int i = 0; i < n; i++) {
+            direction[i] = analysis->vectors[(ptrdiff_t)k * n + i] /
+                           (analysis->scales[i] * sqrt(analysis->values[k]));
+            const Unknowns *unknowns = analysis->shooting->estimate->unknowns;
+            length = larger(length, fabs(direction[i]) / unknown_scale(&unknowns->items[i],
+                                                                       unknowns->coordinates[i]));
+        }
+        uncertainty->direction_count += length < 1;
+    }
+}
+
+bool assess_uncertainty(Shooting *shooting, Arena *texts, Uncertainty *uncertainty) {
+    Arena *arena = shooting->arena;
+    const Unknowns *unknowns = shooting->estimate->unknowns;
+    size_t n = (size_t)unknowns->count;
+    *uncertainty = (Uncertainty){ARENA_NEW(arena, double, n), ARENA_NEW(arena, const char *, n),
+                                 ARENA_NEW(arena, double, n *n), 0, 0};
+    Analysis analysis = {
+        shooting,
+        unknowns->count,
+        ARENA_NEW(arena, double, n),
+        ARENA_NEW(arena, double, n *n),
+        ARENA_NEW(arena, double, n),
+        ARENA_NEW(arena, double, shooting->estimate->data->run_count * unknowns->free_count),
+        ARENA_NEW(arena, double, n),
+        1,
+        1,
+        1,
+        0};
+    if (!uncertainty->half_width || !uncertainty->reason || !uncertainty->directions ||
+        !analysis.scales || !analysis.vectors || !analysis.values || !analysis.pulls ||
+        !analysis.scratch)
+        return false;
+    Shooting unhurried = *shooting;
+    double deadline = shooting->estimate->crew.deadline;
+    unhurried.interrupted = false;
+    shooting->estimate->crew.deadline = INFINITY;
+    shooting_survey(&unhurried);
+    bool linearized = shooting_linearize(&unhurried);
+    shooting->estimate->crew.deadline = deadline;
+    if (!linearized || !decompose(&analysis))
+        return false;
+    study_residuals(&analysis);
+    uncertainty->cells = analysis.cells;
+    list_directions(&analysis, uncertainty);
+    for (int i = 0; i < unknowns->count; i++) {
+        double flat_share = inverse_row(&analysis, i, analysis.scratch);
+        double scale = unknown_scale(&unknowns->items[i], unknowns->coordinates[i]);
+        uncertainty->half_width[i] = half_width(&analysis, i, analysis.scratch);
+        if (flat_share < 1e-6 && uncertainty->half_width[i] < 2 * scale)
+            continue;
+        uncertainty->reason[i] = explain(&analysis, texts, i, flat_share >= 1e-6);
+        if (!uncertainty->reason[i])
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,76 @@
+#include "fit/unknowns.h"
+
+#include "model/numbers.h"
+
+static Unknown describe(const Data *data, NumberId id, const char *group, double guess) {
+    const Number *number = &data->scene->numbers[id];
+    Unknown unknown = {id,
+                       group,
+                       guess,
+                       number->domain == DOMAIN_POSITIVE,
+                       number->min,
+                       number->max,
+                       strcmp(number->unit, "m") == 0 ? data->length : 1};
+    if (unknown.logarithmic) {
+        unknown.low = number->min > 0 ? log(number->min) : -INFINITY;
+        unknown.high = log(number->max);
+    }
+    return unknown;
+}
+
+static bool add_unknowns(Context *context, Data *data, int free_index, Unknowns *unknowns) {
+    NumberId id = unknowns->free_numbers[free_index];
+    const Number *number = &data->scene->numbers[id];
+    int first = unknowns->count;
+    for (Run *run = data->runs; run < data->runs + data->run_count; run++) {
+        const char *group =
+            number->per ? number_group(context, data->scene, id, run->trajectory->label) : NULL;
+        if (number->per && !group)
+            return false;
+        // Runs of different files never merge, even where their labels are the same.
+        bool own = group && strcmp(number->per, "trajectory") == 0;
+        int k = first;
+        while (k < unknowns->count && group && strcmp(unknowns->items[k].group, group) != 0)
+            k++;
+        if (own && k < unknowns->count)
+            return FAIL_INPUT(
+                context,
+                "%s: trajectory '%s' is in an earlier file too, and %s:%d fits one value "
+                "for each trajectory; give the runs different labels in a `trajectory` column",
+                run->recording->path, group, data->scene->path, number->line);
+        if (k == MOST_UNKNOWNS)
+            return FAIL_INPUT(
+                context, "%s:%d: a fit learns at most %d numbers; fit fewer trajectories at once",
+                data->scene->path, number->line, MOST_UNKNOWNS);
+        if (k == unknowns->count)
+            unknowns->items[unknowns->count++] = describe(data, id, group, run->numbers[id]);
+        run->unknowns[free_index] = k;
+    }
+    unknowns->grouped |= number->per != NULL;
+    return true;
+}
+
+bool unknowns_create(Context *context, Arena *arena, Data *data, Unknowns *unknowns) {
+    const Scene *scene = data->scene;
+    *unknowns = (Unknowns){.items = ARENA_TAKE(arena, Unknown, MOST_UNKNOWNS),
+                           .free_numbers = ARENA_TAKE(arena, NumberId, scene->number_count),
+                           .coordinates = ARENA_TAKE(arena, double, MOST_UNKNOWNS)};
+    if (!unknowns->items || !unknowns->free_numbers || !unknowns->coordinates)
+        return FAIL_MEMORY(context);
+    for (NumberId id = 0; id < scene->number_count; id++)
+        if (scene->numbers[id].free)
+            unknowns->free_numbers[unknowns->free_count++] = id;
+    for (Run *run = data->runs; run < data->runs + data->run_count; run++) {
+        run->unknowns = ARENA_TAKE(arena, int, unknowns->free_count);
+        if (!run->unknowns)
+            return FAIL_MEMORY(context);
+    }
+    for (int k = 0; k < unknowns->free_count; k++)
+        if (!add_unknowns(context, data, k, unknowns))
+            return false;
+    for (int k = 0; k < unknowns->count; k++) {
+        const Unknown *unknown = &unknowns->items[k];
+        unknowns->coordinates[k] = unknown->logarithmic ? log(unknown->guess) : unknown->guess;
+    }
+    return true;
+}

@@ -1,0 +1,37 @@
+// The numbers that a fit learns. A positive one is learned as its logarithm, its "coordinate".
+#pragma once
+
+#include "fit/data.h"
+
+enum { MOST_UNKNOWNS = 5000 };
+
+typedef struct {
+    NumberId number;
+    const char *group; // or NULL
+    double guess;
+    bool logarithmic;
+    double low, high; // of the coordinate
+    double unit;      // a change of the coordinate that would be large, whatever its value
+} Unknown;
+
+typedef struct {
+    Unknown *items;
+    int count;
+    NumberId *free_numbers; // each is one unknown, or one for each group
+    int free_count;
+    bool grouped;
+    double *coordinates; // [count]: the present estimate
+} Unknowns;
+
+// Also tells each run which unknowns are its own.
+bool unknowns_create(Context *context, Arena *arena, Data *data, Unknowns *unknowns);
+
+static inline double unknown_value(const Unknown *unknown, double coordinate) {
+    return unknown->logarithmic ? exp(coordinate) : coordinate;
+}
+
+// The size against which a change of this coordinate is judged.
+static inline double unknown_scale(const Unknown *unknown, double coordinate) {
+    double scale = unknown->logarithmic ? 1 : larger(unknown->unit, fabs(coordinate));
+    return smaller(scale, (unknown->high - unknown->low) / 2);
+}

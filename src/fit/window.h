@@ -1,0 +1,70 @@
+// A stretch of a run that is simulated from a start state of its own, and compared with its rows.
+#pragma once
+
+#include "fit/unknowns.h"
+#include "step/crew.h"
+
+// One number of a start state.
+typedef struct {
+    int body;
+    int vector, axis; // as in frame_slot
+    double scale;     // of the weak pull towards its first guess
+} Freedom;
+
+// What every window of an estimate shares.
+typedef struct {
+    Data *data;
+    const Unknowns *unknowns; // none, when only states are estimated
+    Freedom *freedoms;
+    int freedom_count;
+    Crew crew;
+} Estimate;
+
+typedef struct {
+    Run *run;
+    int first, count; // rows of the run
+    double time;      // of the start state; at or before the first row
+    bool pinned;      // it starts from the written state
+    Frame *guess;     // [body]
+    double *offset;   // [freedom]: the start state is the guess moved by this
+    double cost;      // about the sum of squared residuals, in deviations; infinite if it failed
+    double damping;
+    // The Gauss-Newton model of the cost, 2 gradient . d + d' curvature d, over its freedoms and
+    // then the free numbers' coordinates.
+    double *gradient, *curvature;
+} Window;
+
+bool estimate_create(const Context *context, Arena *arena, Data *data, const Unknowns *unknowns,
+                     Estimate *estimate);
+void estimate_free(Estimate *estimate);
+
+static inline int estimate_width(const Estimate *estimate) {
+    return estimate->freedom_count + estimate->unknowns->free_count;
+}
+
+bool window_create(Arena *arena, const Estimate *estimate, Run *run, int first, int count,
+                   Window *window);
+// Everything but the memory that it points to.
+void window_copy(const Estimate *estimate, const Window *from, Window *to);
+
+typedef struct {
+    const double *coordinates; // of the unknowns
+    const double *offset;
+    bool linearize;   // fills the window's gradient and curvature
+    bool bridged;     // compares with the run's filled rows
+    double *residual; // NULL, or where to keep them: [the window's row][width]
+    int *calm_rows;   // NULL, or gets how many rows come before the first impact
+} Trial;
+
+// Puts the worker's simulation at the window's start. On failure its context says why.
+bool window_start(Worker *worker, const Estimate *estimate, const Window *window,
+                  const Trial *trial);
+// Simulates the window and returns its cost.
+double window_cost(Worker *worker, const Estimate *estimate, const Window *window,
+                   const Trial *trial);
+
+// The loss is Student's: (NU + 1) log(1 + r^2 / NU), so far outliers have almost no say.
+static const double LOSS_NU = 5;
+static inline double loss_weight(double residual) {
+    return (LOSS_NU + 1) / (LOSS_NU + residual * residual);
+}
