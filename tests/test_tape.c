@@ -42,6 +42,8 @@ static Real3 inverted(Tape *tape, const Inputs *in) {
 // A x = b gives dx = -A^-1 (dA x - db).
 static Real3 solved(Tape *tape, const Inputs *in) {
     Real33 matrix = matrix_of(tape, in);
+    for (int k = 0; k < 3; k++) // it does not pivot
+        matrix.row[k] = real3_add_scaled(tape, matrix.row[k], real(5), real3(vec3_axis(k)));
     Real3 right = real3_join(tape, in->a, in->b, in->positive), x = real3(right.value);
     Arena arena = {0};
     Band band;

@@ -6,7 +6,7 @@
 
 // Functions so marked get an AVX-512 and an AVX2 version, chosen when the program starts.
 #if defined(__x86_64__) && !defined(__clang__)
-#define HOT_LOOP __attribute__((target_clones("avx512f", "avx2", "default")))
+#define HOT_LOOP __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
 #else
 #define HOT_LOOP
 #endif

@@ -17,7 +17,7 @@ void measure_speeds(const Solver *solver, Problem *problem) {
 static double relax_block(BodyScratch *bodies, Block *block, Row *rows) {
     double normal = block->least.value;
     if (block->law != NORMAL_PRESCRIBED)
-        normal = rows->impulse.value - present_speed(bodies, rows) / rows->mobility;
+        normal = rows->impulse.value - present_speed(bodies, rows) * rows->gain;
     block->tight = block->law == NORMAL_HOLDS || normal > block->least.value;
     normal = block->tight ? normal : block->least.value;
     double change = fabs(normal - rows->impulse.value) * rows->mobility;
@@ -27,7 +27,7 @@ static double relax_block(BodyScratch *bodies, Block *block, Row *rows) {
     if (!block->tangents)
         return change;
 
-    double gain = tangent_gain(rows, block->tangents), z[3] = {0};
+    double gain = rows[1].gain, z[3] = {0};
     for (int r = 1; r <= block->tangents; r++)
         z[r] = rows[r].impulse.value - gain * present_speed(bodies, &rows[r]);
     double length = sqrt(z[1] * z[1] + z[2] * z[2]);

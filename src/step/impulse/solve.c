@@ -3,7 +3,7 @@
 #include "step/impulse/system.h"
 
 // Beyond this many multiplications a row, a factorisation loses to sweeps.
-static const double MOST_WORK_PER_ROW = 2500;
+static const double MOST_WORK_PER_ROW = 5000;
 static const double PILE_TOLERANCE = 1e-4;
 enum { PILE_SWEEPS = 40, PILE_DERIVATIVE_SWEEPS = 4 };
 
@@ -28,8 +28,13 @@ static double prepare_rows(const Solver *solver, Problem *problem, const Frame *
         scale = larger(scale, fabs(row_velocity(NULL, row, frames).value) + fabs(row->bias.value));
     }
     for (const Block *block = problem->blocks; block < problem->blocks + problem->block_count;
-         block++)
-        scale = larger(scale, fabs(block->least.value) * problem->rows[block->row].mobility);
+         block++) {
+        Row *rows = &problem->rows[block->row];
+        scale = larger(scale, fabs(block->least.value) * rows->mobility);
+        rows->gain = 1 / rows->mobility;
+        if (block->tangents)
+            rows[1].gain = 1 / larger(rows[1].mobility, rows[block->tangents].mobility);
+    }
     for (const Row *row = problem->rows; row < problem->rows + problem->row_count; row++) {
         push_bodies(solver->bodies, row, row->impulse.value);
         scale = larger(scale, 1e-3 * fabs(row->impulse.value) * row->mobility);
@@ -103,7 +108,8 @@ static void link_residual(Tape *tape, const Block *block, const Row *rows, const
 }
 
 // The frames already hold the impulses, whose slots this corrects by one Newton step.
-static void differentiate(Tape *tape, const Solver *solver, const System *system, Frame *frames) {
+static void differentiate(Tape *tape, const Solver *solver, System *system, Frame *frames) {
+    system_factor(system, COMPLIANCE);
     Slot residual = tape_slots(tape, true, system->n);
     for (int k = 0, i = 0; k < system->block_count; i += system->blocks[k++]->tangents + 1)
         link_residual(tape, system->blocks[k], system->rows[i], &system->slopes[k], frames,
@@ -125,8 +131,7 @@ static bool differentiate_pile(Tape *tape, const Solver *solver, Problem *proble
         if (!system_outline(solver, problem, visit % problem->block_count, 1, &system) ||
             !system_assemble(solver, &system))
             return false;
-        system_linearize(&system);
-        system_factor(&system, COMPLIANCE);
+        system_linearize(&system, 0);
         if (system.blocks[0]->tight || system.blocks[0]->least.slot)
             differentiate(tape, solver, &system, frames);
         arena_release(solver->arena, mark);

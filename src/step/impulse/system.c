@@ -101,8 +101,8 @@ bool system_assemble(const Solver *solver, System *system) {
         !band_twin(solver->arena, &system->mobility, &system->newton))
         return false;
     system->speed = system->impulse + n;
-    system->free_speed = system->speed + n;
-    system->residual = system->free_speed + n;
+    system->best = system->speed + n;
+    system->residual = system->best + n;
     for (int i = 0; i < n; i++) {
         for (int j = system->first[i]; j <= i; j++)
             *band_at(&system->mobility, i, j) = *band_at(&system->mobility, j, i) =
@@ -116,7 +116,7 @@ bool system_assemble(const Solver *solver, System *system) {
 // F = u / mobility while the row is tight, and p - least otherwise.
 static void linearize_normal(Block *block, const Row *row, double p, double u, double *residual,
                              BlockSlope *slope) {
-    double gain = 1 / row->mobility, extra = p - block->least.value;
+    double gain = row->gain, extra = p - block->least.value;
     block->tight = block->law == NORMAL_HOLDS || (block->law == NORMAL_PUSHES && extra > gain * u);
     *residual = block->tight ? gain * u : extra;
     slope->by_speed[0][0] = block->tight ? gain : 0;
@@ -129,7 +129,7 @@ static void linearize_normal(Block *block, const Row *row, double p, double u, d
 static void linearize_friction(Block *block, const Row *rows, const double *p, const double *u,
                                double *residual, BlockSlope *slope) {
     int count = block->tangents;
-    double gain = tangent_gain(rows, count), z[3] = {0};
+    double gain = rows[1].gain, z[3] = {0};
     for (int r = 1; r <= count; r++)
         z[r] = p[r] - gain * u[r];
     double length = sqrt(z[1] * z[1] + z[2] * z[2]), limit = block->friction.value * p[0];
@@ -150,31 +150,35 @@ static void linearize_friction(Block *block, const Row *rows, const double *p, c
         slope->by_impulse[r][r] = 1;
         if (block->sliding == FRICTION_NONE)
             continue;
-        double along = z[r] / length;
+        double inverse = 1 / length, along = z[r] * inverse;
         residual[r] -= limit * along;
         slope->by_impulse[r][0] = -block->friction.value * along;
         slope->by_friction[r] = -p[0] * along;
         for (int c = 1; c <= count; c++) {
-            double turning = limit / length * ((r == c) - along * z[c] / length);
+            double turning = limit * inverse * ((r == c) - along * z[c] * inverse);
             slope->by_impulse[r][c] -= turning;
             slope->by_speed[r][c] = turning * gain;
         }
     }
 }
 
-double system_linearize(System *system) {
+double system_linearize(System *system, double compliance) {
     double largest = 0;
+    system->states_changed = false;
     for (int k = 0, i = 0; k < system->block_count; i += system->blocks[k++]->tangents + 1) {
         Block *block = system->blocks[k];
         const Row *rows = system->rows[i];
         const double *p = &system->impulse[i];
         double *residual = &system->residual[i], u[3] = {0};
         for (int r = 0; r <= block->tangents; r++)
-            u[r] = system->speed[i + r] + COMPLIANCE * rows[r].mobility * p[r];
-        system->slopes[k] = (BlockSlope){0};
+            u[r] = system->speed[i + r] + compliance * rows[r].mobility * p[r];
+        static const BlockSlope FLAT;
+        Block before = {.tight = block->tight, .sliding = block->sliding};
+        system->slopes[k] = FLAT;
         linearize_normal(block, rows, p[0], u[0], residual, &system->slopes[k]);
         if (block->tangents)
             linearize_friction(block, rows, p, u, residual, &system->slopes[k]);
+        system->states_changed |= block->tight != before.tight || block->sliding != before.sliding;
         for (int r = 0; r <= block->tangents; r++) {
             double error = fabs(residual[r]) * rows[r].mobility;
             largest = isnan(error) ? INFINITY : larger(largest, error);
@@ -184,23 +188,15 @@ double system_linearize(System *system) {
 }
 
 void system_factor(System *system, double compliance) {
-    Band *newton = &system->newton;
-    memset(newton->entries, 0, newton->entry_count * sizeof(double));
     for (int k = 0, i = 0; k < system->block_count; i += system->blocks[k++]->tangents + 1) {
         const BlockSlope *slope = &system->slopes[k];
-        int size = system->blocks[k]->tangents + 1, first = system->first[i];
-        int width = newton->last[i] - first + 1;
-        for (int r = 0; r < size; r++) {
-            double *restrict row = band_at(newton, i + r, first);
-            for (int c = 0; c < size; c++) {
-                const double *restrict mobility = band_at(&system->mobility, i + c, first);
-                double by_speed = slope->by_speed[r][c];
-                for (int j = 0; by_speed != 0 && j < width; j++)
-                    row[j] += by_speed * mobility[j];
-                row[i + c - first] +=
-                    slope->by_impulse[r][c] + by_speed * compliance * system->rows[i + c]->mobility;
-            }
-        }
+        int size = system->blocks[k]->tangents + 1;
+        band_mix_rows(&system->mobility, i, size, slope->by_speed, &system->newton);
+        for (int r = 0; r < size; r++)
+            for (int c = 0; c < size; c++)
+                *band_at(&system->newton, i + r, i + c) +=
+                    slope->by_impulse[r][c] +
+                    slope->by_speed[r][c] * compliance * system->rows[i + c]->mobility;
     }
-    band_factor(newton);
+    band_factor(&system->newton);
 }

@@ -5,8 +5,8 @@
 #include "math/band.h"
 #include "step/impulse/problem.h"
 
-// Every row yields by this share of its own mobility, so that redundant rows, such as a cube's
-// four corners, share their load in one definite way.
+// In the Newton matrix, and in the first step, every row yields by this share of its own mobility,
+// so that redundant rows, such as a cube's four corners, share their load in one definite way.
 static const double COMPLIANCE = 1e-7;
 
 // dF = by_impulse dp + by_speed du + by_friction d(friction) + by_least d(least), for one block.
@@ -25,7 +25,8 @@ typedef struct {
     Band mobility;  // J M^-1 J'
     Band newton;    // dF/dp
     BlockSlope *slopes;
-    double *impulse, *speed, *free_speed, *residual; // [n]
+    bool states_changed;                       // a block's did, in the latest linearisation
+    double *impulse, *speed, *best, *residual; // [n]
 } System;
 
 // Orders the blocks and works out `work`, allocating nothing of the band's size.
@@ -34,14 +35,14 @@ bool system_outline(const Solver *solver, Problem *problem, int first_block, int
 // Takes the rows' impulses and speeds.
 bool system_assemble(const Solver *solver, System *system);
 // Sets the residual, the slopes and each block's state. Returns the largest residual as a speed.
-double system_linearize(System *system);
+double system_linearize(System *system, double compliance);
 void system_factor(System *system, double compliance);
 
 // These work on the velocities in solver->bodies, which include the rows' present impulses.
 void measure_speeds(const Solver *solver, Problem *problem);
 // Returns the largest change of speed in its last sweep.
 double gauss_seidel(const Solver *solver, Problem *problem, int sweeps, double tolerance);
-// False if it did not converge. The system is left factored at its result.
+// False if it did not converge. The system is left linearised at its result.
 bool newton_solve(const Solver *solver, System *system, double scale);
 
 static inline void push_bodies(BodyScratch *bodies, const Row *row, double impulse) {
@@ -55,9 +56,4 @@ static inline void push_bodies(BodyScratch *bodies, const Row *row, double impul
 static inline void set_impulse(BodyScratch *bodies, Row *row, double impulse) {
     push_bodies(bodies, row, impulse - row->impulse.value);
     row->impulse.value = impulse;
-}
-
-// The step along the tangents that a unit of slip asks for.
-static inline double tangent_gain(const Row *normal, int tangents) {
-    return 1 / larger(normal[1].mobility, normal[tangents].mobility);
 }
