@@ -22,6 +22,7 @@ typedef struct {
     Real bias;
     Real impulse;    // a guess before the solve
     double mobility; // u per unit of its own impulse
+    double softness; // the same without turning, if that leaves any
     double gain;     // the impulse that a unit of u asks for; one for all of a block's tangents
     double speed;    // u, after the solve
 } Row;

@@ -11,7 +11,7 @@ enum { PILE_SWEEPS = 40, PILE_DERIVATIVE_SWEEPS = 4 };
 static double prepare_rows(const Solver *solver, Problem *problem, const Frame *frames) {
     double scale = 1e-30;
     for (Row *row = problem->rows; row < problem->rows + problem->row_count; row++) {
-        row->mobility = 0;
+        row->mobility = row->softness = 0;
         row->impulse.slot = 0;
         for (Leg *leg = row->legs; leg < row->legs + row->leg_count; leg++) {
             const Body *body = &solver->model->bodies[leg->body];
@@ -19,12 +19,14 @@ static double prepare_rows(const Solver *solver, Problem *problem, const Frame *
             Vec3 twist = body_spin_change(NULL, body, frame->pose.rotation, leg->angular).value;
             leg->push = vec3_scale(leg->sign * body->inverse_mass.value, leg->linear.value);
             leg->twist = vec3_scale(leg->sign, twist);
-            row->mobility += leg->sign * vec3_dot(leg->linear.value, leg->push) +
-                             vec3_dot(leg->angular.value, twist);
+            row->softness += leg->sign * vec3_dot(leg->linear.value, leg->push);
+            row->mobility += vec3_dot(leg->angular.value, twist);
             solver->bodies[leg->body].velocity = frame->velocity.value;
             solver->bodies[leg->body].spin = frame->spin.value;
         }
+        row->mobility += row->softness;
         row->mobility = row->mobility > 0 ? row->mobility : 1; // a row that moves nothing
+        row->softness = row->softness > 0 ? row->softness : row->mobility;
         scale = larger(scale, fabs(row_velocity(NULL, row, frames).value) + fabs(row->bias.value));
     }
     for (const Block *block = problem->blocks; block < problem->blocks + problem->block_count;

@@ -171,7 +171,7 @@ double system_linearize(System *system, double compliance) {
         const double *p = &system->impulse[i];
         double *residual = &system->residual[i], u[3] = {0};
         for (int r = 0; r <= block->tangents; r++)
-            u[r] = system->speed[i + r] + compliance * rows[r].mobility * p[r];
+            u[r] = system->speed[i + r] + compliance * rows[r].softness * p[r];
         static const BlockSlope FLAT;
         Block before = {.tight = block->tight, .sliding = block->sliding};
         system->slopes[k] = FLAT;
@@ -196,7 +196,7 @@ void system_factor(System *system, double compliance) {
             for (int c = 0; c < size; c++)
                 *band_at(&system->newton, i + r, i + c) +=
                     slope->by_impulse[r][c] +
-                    slope->by_speed[r][c] * compliance * system->rows[i + c]->mobility;
+                    slope->by_speed[r][c] * compliance * system->rows[i + c]->softness;
     }
     band_factor(&system->newton);
 }

@@ -5,8 +5,9 @@
 #include "math/band.h"
 #include "step/impulse/problem.h"
 
-// In the Newton matrix, and in the first step, every row yields by this share of its own mobility,
-// so that redundant rows, such as a cube's four corners, share their load in one definite way.
+// In the Newton matrix, and in the first step, every row yields by this share of its own softness,
+// so that redundant rows, such as a cube's four corners, share their load in one definite way:
+// as equal springs would, whatever their levers, so that derivatives need not follow the weights.
 static const double COMPLIANCE = 1e-7;
 
 // dF = by_impulse dp + by_speed du + by_friction d(friction) + by_least d(least), for one block.
