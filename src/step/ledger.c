@@ -28,10 +28,14 @@ Work impulse_work(const Substep *step, const Problem *problem, double share, con
     return work;
 }
 
-// Contacts only take energy; a gain is the stepper's error, and is left to show as an imbalance.
+// Contacts only take energy; a gain is the stepper's error, and is left to show as an imbalance
+// until later losses undo it. So errors of either sign do not add up as dissipation.
 void book_impulses(const Substep *step, Work work) {
-    step->simulation->state.dissipated += larger(0, -work.total);
-    step->simulation->state.work -= work.on_driven;
+    State *state = &step->simulation->state;
+    double gain = state->surplus + work.total;
+    state->surplus = larger(0, gain);
+    state->dissipated += larger(0, -gain);
+    state->work -= work.on_driven;
 }
 
 void book_loads(const Substep *step, double duration, const Frame *before, const Frame *after) {

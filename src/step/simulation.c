@@ -101,7 +101,7 @@ void simulation_reset(Simulation *simulation, double time) {
     }
     state->time = time;
     state->memories.count = 0;
-    state->dissipated = state->work = 0;
+    state->dissipated = state->work = state->surplus = 0;
     simulation->doubts = (Doubts){0};
     simulation->impacts = 0;
     workspace->islands_are_current = false;

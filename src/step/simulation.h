@@ -19,6 +19,7 @@ typedef struct {
     int *still_steps; // [body]: for how many steps it has been at rest
     Memories memories;
     double dissipated, work; // J, when the ledger is kept
+    double surplus;          // J that contacts have added by error and not yet taken back
     Watch *watches;
     int watch_count;
 } State;

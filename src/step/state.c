@@ -17,6 +17,7 @@ bool state_copy(const Scene *scene, const State *from, State *to) {
     to->time = from->time;
     to->dissipated = from->dissipated;
     to->work = from->work;
+    to->surplus = from->surplus;
     to->memories.count = 0;
     return append_memories(&to->memories, from->memories.items, from->memories.count);
 }
