@@ -15,6 +15,27 @@ static bool takes_part(const Substep *step, const Contact *contact, double rate,
            (is_touching(step, contact) || contact->touch.gap.value + lookahead * rate < 0);
 }
 
+// Bodies that touch without load, and do not close, get their own impact afterwards. So a blow
+// passes down a row of balls, whether or not they quite touch.
+static bool waits_its_turn(const Substep *step, const Contact *contact) {
+    const Contacts *contacts = &step->workspace->contacts;
+    BodyPair pair = {contact->key.a, contact->key.b, contact->rule};
+    int count;
+    const Memory *memories = pair_memories(&step->workspace->memories, &pair, &count);
+    double mobility = step->model->bodies[pair.a].inverse_mass.value +
+                      step->model->bodies[pair.b].inverse_mass.value;
+    if (step->model->numbers[contact->rule->restitution].value == 0)
+        return false;
+    for (int k = 0; k < count; k++)
+        if (memories[k].normal * mobility * step->longest > step->slow)
+            return false;
+    for (const Contact *other = contacts->items; other < contacts->items + contacts->count; other++)
+        if (other->key.a == pair.a && other->key.b == pair.b && is_touching(step, other) &&
+            contact_rate(other, step->frames) < -step->slow)
+            return false;
+    return true;
+}
+
 static void notice_hit(const Substep *step, const Contact *contact, double rate,
                        const Contact *previous) {
     Simulation *simulation = step->simulation;
@@ -114,7 +135,8 @@ bool resolve_impact(const Substep *step, double lookahead) {
         for (const Contact *contact = contacts->items; contact < contacts->items + contacts->count;
              contact++) {
             double rate = contact_rate(contact, step->frames);
-            if (!takes_part(step, contact, rate, lookahead))
+            if (!takes_part(step, contact, rate, lookahead) ||
+                (rebounding && !step->pile && waits_its_turn(step, contact)))
                 continue;
             const Real *numbers = step->model->numbers;
             Block *block = problem_add_contact(step->tape, problem, step->model, step->frames,
