@@ -8,6 +8,9 @@ enum { PILE_CONTACTS = 64, PILE_IMPACTS = 48 };
 enum { MOST_STICKINGS = 24 };          // substeps of one step that are shortened for a slip's end
 static const double PILE_MARGIN = 0.5; // of a contact's size
 static const double SHORTEST_STEP = 1e-10;
+// A substep is split, into at most so many, when its contacts bend the motion by more than this.
+static const double MOST_BENDING = 0.04;
+enum { MOST_SPLITS = 8 };
 
 static void set_slow(Substep *step) {
     double fastest = 0;
@@ -37,7 +40,9 @@ static void drop_distant_contacts(Substep *step) {
     contacts->count = kept;
 }
 
-// Kicks, and finds how long the substep lasts before a slip sticks.
+// Kicks, and finds how long the substep lasts before a slip sticks. A point of contact that races,
+// as on a rim that is nearly flat, bends the motion faster than any spin shows, and shortens it
+// too.
 static bool kick_until_sticking(Substep *step, Real *duration) {
     *duration = step->h;
     for (int attempt = 0;; attempt++) {
@@ -45,6 +50,12 @@ static bool kick_until_sticking(Substep *step, Real *duration) {
         bool too_early;
         if (!first_kick(step))
             return false;
+        if (attempt == 0 && step->bending > MOST_BENDING) {
+            tape_rewind(step->tape, mark);
+            double splits = smaller(ceil(step->bending / MOST_BENDING), MOST_SPLITS);
+            *duration = step->h = real_times(step->tape, 1 / splits, step->h);
+            continue;
+        }
         if (step->pile || !step->workspace->first.block_count || step->stickings > MOST_STICKINGS)
             return true;
         Real sticking = real(smaller(duration->value, 2.5 * step->h.value));
@@ -186,13 +197,14 @@ bool step_island(Context *context, Simulation *simulation, const Island *island,
             return FAIL_MEMORY(context);
         if (hit && island->term_count)
             find_loads(&step, step.frames);
-        step.longest = longest_substep(&step);
+        int hastiest;
+        step.longest = longest_substep(&step, &hastiest);
         if (!(step.longest > SHORTEST_STEP))
             return FAIL_RUN(
                 context,
                 "the run diverged at t = %.6g s: body '%s' needs steps under %g s; look "
                 "for a force or stiffness that is far too large for its mass",
-                step.time, step.model->scene->bodies[island->bodies[0]].name, SHORTEST_STEP);
+                step.time, step.model->scene->bodies[hastiest].name, SHORTEST_STEP);
         step.usual =
             larger(duration / ceil(duration / step.longest * (1 - 1e-6)), 0.1 * step.longest);
         // An impact at the very end leaves no time, but the derivative of that time still counts.

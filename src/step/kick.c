@@ -70,7 +70,7 @@ static bool solve(const Substep *step, Problem *problem, Frame *frames, double d
 
 // The rows hold at the start, and the velocity should suit them halfway through the step. The
 // difference, J(halfway) v - J v, is a bias; it is the centripetal term of a pivot.
-static void add_curvature(const Substep *step, Row *rows, int tangents, const Contact *halfway) {
+static void add_curvature(Substep *step, Row *rows, int tangents, const Contact *halfway) {
     Tape *tape = step->tape;
     const Frame *probe = step->workspace->probe;
     Real3 velocity = relative_velocity(tape, &probe[halfway->key.a], &probe[halfway->key.b],
@@ -82,10 +82,12 @@ static void add_curvature(const Substep *step, Row *rows, int tangents, const Co
         Real later = r ? real3_dot(tape, rows[r].legs->linear, slip) : rate;
         Real change = real_sub(tape, later, row_velocity(tape, &rows[r], step->frames));
         rows[r].bias = real_add(tape, rows[r].bias, change);
+        if (r == 0 && -change.value > step->slow)
+            step->bending = larger(step->bending, -change.value / surface_speed(step, halfway));
     }
 }
 
-static bool add_curvatures(const Substep *step, Problem *problem, Real half) {
+static bool add_curvatures(Substep *step, Problem *problem, Real half) {
     Workspace *workspace = step->workspace;
     copy_frames(step->island, step->frames, workspace->probe);
     for (int k = 0; k < step->island->body_count; k++) {
@@ -127,6 +129,7 @@ bool first_kick(Substep *step) {
     Real half = real_times(step->tape, 0.5, step->h);
     copy_frames(step->island, step->frames, workspace->kicked);
     accelerate(step, workspace->kicked, half);
+    step->bending = 0;
     problem_clear(problem);
     for (int k = 0; k < workspace->contacts.count; k++) {
         const Contact *contact = &workspace->contacts.items[k];

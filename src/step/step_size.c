@@ -7,6 +7,29 @@ static const double COMPLIANT_ANGLE = 0.05; // of a compliant contact's
 static const double TUMBLING_ANGLE = 0.03;  // turned by a body with unequal moments
 static const double PIVOTING_ANGLE = 0.15;  // turned about a contact, or around a curved surface
 
+typedef struct {
+    double steps; // a second
+    int body;     // that asks for them
+} Pace;
+
+// Of two bodies, the lighter is blamed.
+static void ask(const Substep *step, Pace *pace, double steps, int a, int b) {
+    if (steps <= pace->steps)
+        return;
+    const Body *bodies = step->model->bodies;
+    bool second =
+        a == WORLD || (b != WORLD && bodies[b].inverse_mass.value > bodies[a].inverse_mass.value);
+    *pace = (Pace){steps, second ? b : a};
+}
+
+double surface_speed(const Substep *step, const Contact *contact) {
+    const Frame *a = &step->frames[contact->key.a], *b = &step->frames[contact->key.b];
+    Vec3 point = contact->touch.point.value;
+    return vec3_length(vec3_sub(a->velocity.value, b->velocity.value)) +
+           vec3_length(a->spin.value) * vec3_length(vec3_sub(point, a->pose.position.value)) +
+           vec3_length(b->spin.value) * vec3_length(vec3_sub(point, b->pose.position.value));
+}
+
 static double contact_mobility(const Substep *step, const Contact *contact) {
     double mobility = 0;
     for (int side = 0; side < 2; side++) {
@@ -31,9 +54,9 @@ static double pivoting_rate(const Substep *step, const Contact *contact) {
 }
 
 // Compliant contacts of one pair act as springs side by side.
-static double steps_for_contacts(const Substep *step) {
+static void ask_for_contacts(const Substep *step, Pace *pace) {
     const Contacts *contacts = &step->workspace->contacts;
-    double most = 0, mobility = 0;
+    double mobility = 0;
     for (int k = 0; k < contacts->count; k++) {
         const Contact *contact = &contacts->items[k];
         if (contact->rule->law == LAW_COMPLIANT) {
@@ -42,24 +65,28 @@ static double steps_for_contacts(const Substep *step) {
             mobility = (same_pair ? mobility : 0) + contact_mobility(step, contact);
             double rate = sqrt(step->model->numbers[contact->rule->stiffness].value * mobility) +
                           step->model->numbers[contact->rule->damping].value * mobility / 4;
-            most = larger(most, rate / COMPLIANT_ANGLE);
+            ask(step, pace, rate / COMPLIANT_ANGLE, contact->key.a, contact->key.b);
         }
         if (!step->pile && is_resting(step, contact, step->frames))
-            most = larger(most, pivoting_rate(step, contact) / PIVOTING_ANGLE);
+            ask(step, pace, pivoting_rate(step, contact) / PIVOTING_ANGLE, contact->key.a,
+                contact->key.b);
     }
-    return most;
 }
 
-double longest_substep(const Substep *step) {
+double longest_substep(const Substep *step, int *hastiest) {
     const Island *island = step->island;
-    double steps = larger(1 / simulation_longest_step(step->simulation), steps_for_contacts(step));
-    for (const TermUse *use = island->terms; use < island->terms + island->term_count; use++)
-        steps =
-            larger(steps, use->term->kind->rate(step->model, use->term, use->body, step->frames) /
-                              TERM_ANGLE);
-    for (int k = 0; k < island->body_count; k++)
-        if (!step->model->bodies[island->bodies[k]].isotropic)
-            steps = larger(steps, vec3_length(step->frames[island->bodies[k]].spin.value) /
-                                      TUMBLING_ANGLE);
-    return 1 / steps;
+    Pace pace = {1 / simulation_longest_step(step->simulation), island->bodies[0]};
+    ask_for_contacts(step, &pace);
+    for (const TermUse *use = island->terms; use < island->terms + island->term_count; use++) {
+        const SceneTerm *term = use->term;
+        ask(step, &pace, term->kind->rate(step->model, term, use->body, step->frames) / TERM_ANGLE,
+            use->body, term->kind->scope == TERM_BETWEEN ? term->bodies[1] : WORLD);
+    }
+    for (int k = 0; k < island->body_count; k++) {
+        int b = island->bodies[k];
+        if (!step->model->bodies[b].isotropic)
+            ask(step, &pace, vec3_length(step->frames[b].spin.value) / TUMBLING_ANGLE, b, WORLD);
+    }
+    *hastiest = pace.body;
+    return 1 / pace.steps;
 }

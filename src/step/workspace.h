@@ -41,6 +41,7 @@ typedef struct {
     double pressing; // m/s^2: the largest acceleration by applied forces
     double slow;     // m/s: slower contacts are resting ones
     double power;    // W, dissipated by the terms
+    double bending;  // of the first kick: the largest centripetal bias, as a share of the speed
     bool pile;       // too many contacts or impacts to give each its own time
     int stickings;
     Real h;
@@ -61,7 +62,10 @@ Frame frame_after(Tape *tape, const Substep *step, int body, Real time);
 void blend_velocities(Tape *tape, Frame *frame, const Frame *towards, Real share);
 
 // step_size.c
-double longest_substep(const Substep *step);
+// Sets *hastiest to the body that asks for it.
+double longest_substep(const Substep *step, int *hastiest);
+// m/s: bounds the speed of the contact's surfaces relative to each other.
+double surface_speed(const Substep *step, const Contact *contact);
 
 // kick.c
 bool is_resting(const Substep *step, const Contact *contact, const Frame *frames);
