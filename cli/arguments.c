@@ -70,6 +70,13 @@ static bool take_whole(Run *run, const char *flag, const char *text, uint64_t le
                     (int)least, text);
 }
 
+static bool take_count(Run *run, const char *flag, const char *text, int least, double *count) {
+    uint64_t whole;
+    bool done = take_whole(run, flag, text, (uint64_t)least, INT_MAX, &whole);
+    *count = (double)whole;
+    return done;
+}
+
 static bool take_flag(Run *run, Flag key, const char *flag, const char *text) {
     Arguments *arguments = &run->arguments;
     switch (key) {
@@ -79,6 +86,10 @@ static bool take_flag(Run *run, Flag key, const char *flag, const char *text) {
         return (arguments->inputs = text);
     case FLAG_SCENE:
         return (arguments->scene = text);
+    case FLAG_GUESS:
+        return (arguments->guess = text);
+    case FLAG_WRITE_SCENE:
+        return (arguments->scene_output = text);
     case FLAG_TRAJECTORIES:
         return (arguments->reading.trajectories = text);
     case FLAG_HELP:
@@ -101,6 +112,10 @@ static bool take_flag(Run *run, Flag key, const char *flag, const char *text) {
         return take_number(run, flag, text, &arguments->time_limit);
     case FLAG_OBSERVE:
         return take_number(run, flag, text, &arguments->observe);
+    case FLAG_ITERATIONS:
+        return take_count(run, flag, text, 0, &arguments->iterations);
+    case FLAG_STARTS:
+        return take_count(run, flag, text, 1, &arguments->starts);
     case FLAG_SEED:
         return take_whole(run, flag, text, 0, UINT64_MAX, &arguments->context.seed);
     case FLAG_THREADS: {
@@ -176,6 +191,7 @@ static bool check_complete(const Parser *parser) {
 bool arguments_parse(Run *run, int count, char **words) {
     Arguments *arguments = &run->arguments;
     arguments->duration = arguments->rate = arguments->time_limit = arguments->observe = NAN;
+    arguments->iterations = arguments->starts = NAN;
     arguments->context = VV_CONTEXT_DEFAULTS;
     arguments->reading = VV_READ_DEFAULTS;
     arguments->files = calloc((size_t)count, sizeof *arguments->files);

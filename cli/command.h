@@ -23,15 +23,19 @@ typedef enum {
     FLAG_ENERGY,
     FLAG_TIME_LIMIT,
     FLAG_OBSERVE,
-    FLAG_SCENE
+    FLAG_SCENE,
+    FLAG_ITERATIONS,
+    FLAG_STARTS,
+    FLAG_GUESS,
+    FLAG_WRITE_SCENE
 } Flag;
 
 // Numbers that were not given are NaN, and texts NULL.
 typedef struct {
     char **files;
     int file_count;
-    const char *output, *inputs, *scene;
-    double duration, rate, time_limit, observe;
+    const char *output, *inputs, *scene, *guess, *scene_output;
+    double duration, rate, time_limit, observe, iterations, starts;
     bool energy, json, quiet, help;
     vv_context_options context;
     vv_read_options reading;
@@ -63,8 +67,8 @@ struct Command {
     void (*print)(const json_t *result); // for a person
 };
 
-extern const Command COMMAND_SIMULATE, COMMAND_FIT, COMMAND_PREDICT, COMMAND_SCORE, COMMAND_SHOW,
-    COMMAND_CONVERT;
+extern const Command COMMAND_SIMULATE, COMMAND_FIT, COMMAND_PREDICT, COMMAND_SCORE, COMMAND_PLAN,
+    COMMAND_SHOW, COMMAND_CONVERT;
 
 static inline double given_or(double given, double otherwise) {
     return isnan(given) ? otherwise : given;

@@ -5,7 +5,8 @@
 #include "run.h"
 
 static const Command *const COMMANDS[] = {&COMMAND_SIMULATE, &COMMAND_FIT,  &COMMAND_PREDICT,
-                                          &COMMAND_SCORE,    &COMMAND_SHOW, &COMMAND_CONVERT};
+                                          &COMMAND_SCORE,    &COMMAND_PLAN, &COMMAND_SHOW,
+                                          &COMMAND_CONVERT};
 enum { COMMAND_COUNT = sizeof COMMANDS / sizeof *COMMANDS };
 
 static void print_overview(FILE *stream) {

@@ -121,13 +121,18 @@ vv_recording *run_read_recording(Run *run, const char *path) {
     return *recording;
 }
 
-bool run_protect(Run *run, const char *input) {
+bool run_protect_from(Run *run, const char *output, const char *input) {
     struct stat read, written;
-    bool same = input && stat(input, &read) == 0 && stat(run->arguments.output, &written) == 0 &&
+    bool same = input && stat(input, &read) == 0 && stat(output, &written) == 0 &&
                 S_ISREG(read.st_mode) && read.st_dev == written.st_dev &&
                 read.st_ino == written.st_ino;
     return !same || run_fail(run, VV_BAD_INPUT,
-                             "the output would replace the input %s; give -o another name", input);
+                             "the output would replace the input %s; give %s another name", input,
+                             output == run->arguments.output ? "-o" : "it");
+}
+
+bool run_protect(Run *run, const char *input) {
+    return run_protect_from(run, run->arguments.output, input);
 }
 
 bool run_check_recording_output(Run *run) {

@@ -23,6 +23,7 @@ vv_recording **run_new_recording(Run *run);
 
 // Refuses an output that would replace this input, which may be NULL.
 bool run_protect(Run *run, const char *input);
+bool run_protect_from(Run *run, const char *output, const char *input); // for another than -o
 // Before the work: the output can be written, and is none of the inputs.
 bool run_check_recording_output(Run *run);
 // Writes the output, and describes it as the result.

@@ -31,6 +31,8 @@ typedef struct vv_scene vv_scene;
 typedef struct vv_recording vv_recording;
 typedef struct vv_fit vv_fit;
 typedef struct vv_score vv_score;
+typedef struct vv_rollout vv_rollout;
+typedef struct vv_plan vv_plan;
 
 // Such as "0.1.0".
 const char *vv_version(void);
@@ -191,6 +193,73 @@ size_t vv_score_error_count(const vv_score *score);
 const vv_error *vv_score_error(const vv_score *score, size_t index);
 vv_status vv_score_describe(vv_context *context, const vv_score *score, char **json);
 void vv_score_free(vv_score *score);
+
+// ---- Gradients ----
+
+// A start state such as "ball.velocity", a named or fitted parameter, or a control such as
+// "ball.force", which has a row for each interval over which it holds.
+typedef struct {
+    const char *name;
+    size_t offset;          // of its first number among a rollout's values
+    size_t rows, width;     // only a control has more than one row
+    const double *values;   // [rows][width]: as planned or, in a rollout, as the scene has them
+    const double *gradient; // of a plan's loss, in the same shape; NULL in a rollout
+} vv_variable;
+
+typedef struct {
+    size_t size;
+    double rate;                // rows per second, of the outputs and of every control
+    const vv_recording *inputs; // driven bodies, and inputs of bodies that have no control; or NULL
+} vv_rollout_options;
+#define VV_ROLLOUT_DEFAULTS ((vv_rollout_options){.size = sizeof(vv_rollout_options), .rate = 100})
+
+// A run of the scene as a function: from the values of `varied`, one after another, to `columns`
+// at the rows that vv_simulate would write. Both lists end with NULL.
+vv_status vv_rollout_create(vv_context *context, const vv_scene *scene, double duration,
+                            const char *const *varied, const char *const *columns,
+                            const vv_rollout_options *options, vv_rollout **rollout);
+size_t vv_rollout_value_count(const vv_rollout *rollout);
+size_t vv_rollout_row_count(const vv_rollout *rollout);
+// It lives as long as the rollout, and is NULL past the last one.
+const vv_variable *vv_rollout_variable(const vv_rollout *rollout, size_t index);
+// `values` is [runs][value], and `outputs` [runs][row][column]. The runs are spread over threads.
+vv_status vv_rollout_run(vv_context *context, const vv_rollout *rollout, size_t runs,
+                         const double *values, double *outputs);
+// The vector-Jacobian product: from a loss's derivatives by the outputs, `adjoints`, to those by
+// the values. It needs no earlier vv_rollout_run, and warns where the result is not exact.
+vv_status vv_rollout_gradient(vv_context *context, const vv_rollout *rollout, size_t runs,
+                              const double *values, const double *adjoints, double *gradient);
+void vv_rollout_free(vv_rollout *rollout);
+
+// ---- Planning ----
+
+typedef struct {
+    size_t size;
+    int iterations;            // at most, in each descent; 0 only evaluates the start
+    int starts;                // at most; 1 descends from the task's own start alone
+    double time_limit;         // s of wall time, after which the best result so far is returned
+    const vv_recording *guess; // where varied states and controls start; or NULL
+} vv_plan_options;
+#define VV_PLAN_DEFAULTS                                                                           \
+    ((vv_plan_options){.size = sizeof(vv_plan_options),                                            \
+                       .iterations = 1000,                                                         \
+                       .starts = 128,                                                              \
+                       .time_limit = INFINITY})
+
+// Solves a task, from a file or from YAML or JSON text. A goal that is not reached is a warning.
+vv_status vv_plan_file(vv_context *context, const vv_scene *scene, const char *path,
+                       const vv_plan_options *options, vv_plan **plan);
+vv_status vv_plan_text(vv_context *context, const vv_scene *scene, const char *text,
+                       const vv_plan_options *options, vv_plan **plan);
+double vv_plan_loss(const vv_plan *plan);
+bool vv_plan_reached(const vv_plan *plan); // every goal
+// It lives as long as the plan, and is NULL when the task does not vary that name.
+const vv_variable *vv_plan_find_variable(const vv_plan *plan, const char *name);
+// The planned motion with its inputs, and the scene on which vv_simulate replays those.
+vv_status vv_plan_motion(vv_context *context, const vv_plan *plan, vv_recording **motion);
+vv_status vv_plan_write_scene(vv_context *context, const vv_plan *plan, const char *path);
+vv_status vv_plan_describe(vv_context *context, const vv_plan *plan, char **json);
+void vv_plan_free(vv_plan *plan);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

@@ -84,17 +84,10 @@ vv_status vv_fit_make_scene(vv_context *context, const vv_fit *fit, vv_scene **f
                               scene_make_fitted(call, fit->source, fit->fit, fitted));
 }
 
-// Only a scene that was read has text to write. The fit replaces every number that differs.
-static const Scene *as_read(const vv_scene *scene) {
-    while (scene->source)
-        scene = scene->source;
-    return scene->scene;
-}
-
 vv_status vv_fit_write(vv_context *context, const vv_fit *fit, const char *path) {
     Context *call = call_begin(context);
     return call_end(call, GIVEN(call, fit) && GIVEN(call, path) &&
-                              scene_write_fitted(call, as_read(fit->source), fit->fit, path));
+                              scene_write_fitted(call, scene_as_read(fit->source), fit->fit, path));
 }
 
 vv_status vv_fit_check_output(vv_context *context, const char *path) {

@@ -4,6 +4,7 @@
 #include <stdatomic.h>
 
 #include "fit/fit.h"
+#include "step/rollout.h"
 #include "visviva.h"
 
 struct vv_scene {
@@ -24,6 +25,14 @@ vv_scene *scene_new_handle(Scene *scene); // NULL: out of memory
 bool scene_make_fitted(Context *context, const vv_scene *source, const Fit *fit, vv_scene **handle);
 // Keeps the scene alive until one more vv_scene_free.
 vv_scene *scene_hold(const vv_scene *scene);
+// Only a scene that was read has text to write. A writer replaces every number that differs.
+const Scene *scene_as_read(const vv_scene *scene);
+// Refuses more rows of the scene's columns than a recording can hold.
+bool scene_check_output_size(Context *context, const Scene *scene, double rows);
+
+// One for each of the rollout's, in its arena, pointing into these flat vectors. `gradient` may be
+// NULL. NULL: out of memory.
+vv_variable *variables_hand_over(Rollout *rollout, const double *values, const double *gradient);
 
 // Rows per second within trajectories, gaps aside; NaN when no trajectory has two rows.
 bool recording_typical_rate(Context *context, const Recording *recording, double *rate);

@@ -12,7 +12,7 @@ static bool check_duration(Context *context, double duration) {
     return call_check_range(context, "the duration", duration, 0, LONGEST_DURATION);
 }
 
-static bool check_output_size(Context *context, const Scene *scene, double rows) {
+bool scene_check_output_size(Context *context, const Scene *scene, double rows) {
     Arena arena = {0};
     Signals signals;
     bool listed = scene_signals(&arena, scene, &signals);
@@ -30,7 +30,7 @@ vv_status vv_simulate(vv_context *context, const vv_scene *scene, double duratio
     if (!RESULT(call, motion) || !GIVEN(call, scene) ||
         !call_take_options(call, &chosen, options) || !check_duration(call, duration) ||
         !call_check_positive(call, "the rate", chosen.rate, HIGHEST_RATE) ||
-        !check_output_size(call, scene->scene, duration * chosen.rate + 1))
+        !scene_check_output_size(call, scene->scene, duration * chosen.rate + 1))
         return call_end(call, false);
     SimulateOptions inner = {.duration = duration,
                              .rate = chosen.rate,
@@ -47,7 +47,7 @@ static bool check_appended_size(Context *context, const Scene *scene, const Reco
         return false;
     if (isnan(rate))
         rate = VV_SIMULATE_DEFAULTS.rate;
-    return check_output_size(context, scene, duration * rate * recording->trajectory_count);
+    return scene_check_output_size(context, scene, duration * rate * recording->trajectory_count);
 }
 
 vv_status vv_predict(vv_context *context, const vv_scene *scene, const vv_recording *recording,

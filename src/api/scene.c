@@ -30,6 +30,12 @@ vv_scene *scene_hold(const vv_scene *scene) {
     return held;
 }
 
+const Scene *scene_as_read(const vv_scene *scene) {
+    while (scene->source)
+        scene = scene->source;
+    return scene->scene;
+}
+
 vv_status vv_scene_read(vv_context *context, const char *path, vv_scene **scene) {
     Context *call = call_begin(context);
     return call_end(call, RESULT(call, scene) && GIVEN(call, path) &&

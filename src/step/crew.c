@@ -18,6 +18,7 @@ void crew_free(Crew *crew) {
     for (int k = 0; k < crew->count; k++) {
         simulation_free(crew->workers[k].simulation);
         tangents_free(&crew->workers[k].tangents);
+        free(crew->workers[k].adjoints);
         arena_free(&crew->workers[k].scratch);
     }
     free(crew->workers);

@@ -9,6 +9,8 @@ typedef struct {
     Context context;
     Simulation *simulation;
     Tangents tangents;
+    double *adjoints; // [slot] of the same tape, when it is swept back
+    size_t adjoint_capacity;
     Arena scratch; // released after each item
     bool out_of_memory;
 } Worker;
@@ -27,3 +29,14 @@ typedef void Job(Worker *worker, int item, void *shared);
 // False when items were left undone, since the deadline passed or memory ran out.
 bool crew_run(const Crew *crew, int item_count, Job *job, void *shared);
 bool crew_is_out_of_memory(const Crew *crew);
+
+// Both set an error and are false. The second makes the worker's error the caller's.
+static inline bool worker_lacks_memory(Worker *worker) {
+    worker->out_of_memory = true;
+    return FAIL_MEMORY(&worker->context);
+}
+
+static inline bool worker_pass_error(const Worker *worker, Context *context) {
+    context_set_error(context, worker->context.status, "%s", worker->context.message);
+    return false;
+}

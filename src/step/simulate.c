@@ -44,6 +44,16 @@ static bool set_numbers(Context *context, Arena *arena, Model *model, const Reco
     return model_evaluate(context, NULL, model);
 }
 
+// Steps end at every row of the inputs, as those of the run that wrote them did.
+static bool stop_at_rows(Arena *arena, const Recording *inputs, Script *script) {
+    const Trajectory *trajectory = inputs->trajectories;
+    double *times = ARENA_TAKE(arena, double, trajectory->row_count);
+    for (size_t k = 0; times && k < trajectory->row_count; k++)
+        times[k] = inputs->time[trajectory->rows[k]];
+    script->changes = (Curve){.time = times, .count = trajectory->row_count};
+    return times;
+}
+
 static bool run(Context *context, Arena *arena, Simulation *simulation,
                 const SimulateOptions *options, Recording *recording) {
     const Scene *scene = simulation->model->scene;
@@ -55,6 +65,7 @@ static bool run(Context *context, Arena *arena, Simulation *simulation,
         return false;
     if (!script || !scene_signals(arena, scene, &signals) ||
         (inputs && !script_create(arena, scene, &signals, inputs, inputs->trajectories, script)) ||
+        (inputs && !stop_at_rows(arena, inputs, script)) ||
         !output_create(recording, &signals, inputs, options->energy, &output))
         return FAIL_MEMORY(context);
     script->start = 0;

@@ -67,6 +67,10 @@ double simulation_longest_step(const Simulation *simulation) {
                    : DEFAULT_STEP;
 }
 
+double simulation_step_count(const Simulation *simulation, double span) {
+    return ceil(span / simulation_longest_step(simulation) * (1 - 1e-4));
+}
+
 static Frame driven_frame(const Simulation *simulation, int body, double time) {
     return cue_frame(simulation->workspace->cues[body], simulation->model, body,
                      simulation->script ? simulation->script->start : 0, time);
@@ -224,7 +228,7 @@ static bool advance_evenly(Context *context, Simulation *simulation, double unti
     Workspace *workspace = simulation->workspace;
     State *state = &simulation->state;
     double start = state->time;
-    double count = ceil((until - start) / simulation_longest_step(simulation) * (1 - 1e-4));
+    double count = simulation_step_count(simulation, until - start);
     for (long k = 1; k <= (long)smaller(count, 1e18) && !is_all_asleep(simulation); k++) {
         if (k > MOST_STEPS_IN_A_RUN)
             return FAIL_RUN(context, "the run from t = %g s to %g s takes over %d steps", start,

@@ -10,6 +10,7 @@ typedef struct {
     int seen;
     double time;
     Frame frame;
+    bool read; // by its owner, who sets this
 } Watch;
 
 // Everything that the future depends on, so a copy is a checkpoint.
@@ -28,6 +29,7 @@ typedef struct {
 typedef struct {
     bool approximate; // a pile, or a solve that did not converge
     bool grazing;     // an impact at almost no closing speed, where there is no derivative
+    bool tied;        // impacts of different pairs at one instant, whose order would matter
 } Doubts;
 
 typedef struct Workspace Workspace;
@@ -66,6 +68,8 @@ void simulation_set_input(Simulation *simulation, int body, Load input);
 bool simulation_advance(Context *context, Simulation *simulation, double until);
 // s: simulation_advance takes steps no longer than this.
 double simulation_longest_step(const Simulation *simulation);
+// How many equal steps it takes over a span in which no input changes.
+double simulation_step_count(const Simulation *simulation, double span);
 
 typedef struct {
     double kinetic, potential;

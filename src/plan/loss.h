@@ -1,0 +1,32 @@
+// The loss of a task: sum of weight |value - target|^2, plus effort times the integral of
+// |control|^2.
+#pragma once
+
+#include "plan/task.h"
+#include "step/adjoint.h"
+
+typedef struct {
+    double value[4];
+    double distance; // from the target
+    double time;     // s
+    bool missing;    // its impact never came, so the end of the run stood in
+    int impacts;     // of its pair, when missing
+} GoalResult;
+
+typedef struct {
+    double loss;       // infinity when the run failed
+    GoalResult *goals; // the caller's memory
+    int missing_count;
+    bool reached; // every goal with any weight
+    bool flat;    // the goals' part of the gradient is zero, when that was asked for
+    long impacts;
+    Doubts doubts;
+} Outcome;
+
+// Its simulations watch the goals' impacts. It needs crew_free even after a failure.
+bool task_crew_create(const Context *context, const Task *task, Crew *crew);
+// `gradient` may be NULL. On failure the error is in the worker's context.
+bool task_evaluate(Worker *worker, const Task *task, const double *values, Outcome *outcome,
+                   double *gradient);
+
+bool goal_is_reached(const Goal *goal, const GoalResult *result);

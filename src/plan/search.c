@@ -1,0 +1,298 @@
+#include "plan/search.h"
+
+#include <stdlib.h>
+
+#include "base/random.h"
+#include "math/quasi_newton.h"
+
+// A round tries SAMPLES random values and descends from the most promising DESCENTS of them.
+enum { SAMPLES = 512, DESCENTS = 8, SCOUTING_ITERATIONS = 60, MOST_ROUNDS = 1000 };
+enum { PATIENCE = 4 }; // rounds without a gain, where impacts make the loss rough
+static const double SCOUTING_STALL = 1e-3, FINAL_STALL = 1e-9;
+static const double SOLVED = 1e-22; // of the loss at the start
+
+typedef struct {
+    int index;
+    int lacks; // missing impacts, and goals that are still unmoved
+    double loss;
+    long impacts;
+} Sample;
+
+typedef struct {
+    double *values;
+    Outcome outcome;
+    Minimum minimum;
+} Candidate;
+
+typedef struct {
+    const Task *task;
+    const PlanOptions *options;
+    Plan *plan;
+    uint64_t seed;
+    double deadline;
+
+    double *metric; // a control's rows count together as much as one number
+    int round;
+    Sample samples[SAMPLES];
+    Candidate candidates[DESCENTS];
+} Search;
+
+// A descent never gives up an impact that a goal needs. While it `keeps_touch`, neither does it
+// step to where nothing moves the goals, from which there would be no way back.
+typedef struct {
+    Worker *worker;
+    const Task *task;
+    Outcome *outcome;
+    int most_missing;
+    bool keeps_touch;
+} Slope;
+
+static double evaluate_slope(void *self, const double *values, double *gradient) {
+    Slope *slope = self;
+    const Outcome *outcome = slope->outcome;
+    if (!task_evaluate(slope->worker, slope->task, values, slope->outcome, gradient))
+        return INFINITY;
+    bool lost = slope->keeps_touch && outcome->flat && !outcome->reached;
+    return lost || outcome->missing_count > slope->most_missing ? INFINITY : outcome->loss;
+}
+
+static void descend(Worker *worker, const Search *search, int iterations, double stalled,
+                    bool keeps_touch, Candidate *candidate) {
+    const Task *task = search->task;
+    candidate->minimum = (Minimum){.converged = true};
+    if (!task_evaluate(worker, task, candidate->values, &candidate->outcome, NULL))
+        return;
+    Slope slope = {worker, task, &candidate->outcome, candidate->outcome.missing_count,
+                   keeps_touch};
+    Minimization problem = {.size = task->rollout.size,
+                            .lower = task->lower,
+                            .upper = task->upper,
+                            .scales = search->metric,
+                            .evaluate = evaluate_slope,
+                            .self = &slope,
+                            .most_iterations = iterations,
+                            .enough = SOLVED * fmin(1, search->plan->first_loss),
+                            .stalled = stalled,
+                            .deadline = search->deadline};
+    if (!quasi_newton_minimize(&worker->scratch, &problem, candidate->values, &candidate->minimum))
+        worker->out_of_memory = true;
+    task_evaluate(worker, task, candidate->values, &candidate->outcome, NULL);
+}
+
+static bool is_better(const Outcome *a, const Outcome *b, double margin) {
+    if (isfinite(a->loss) && a->missing_count != b->missing_count)
+        return a->missing_count < b->missing_count;
+    return a->loss < b->loss * (1 - margin);
+}
+
+static void offer(const Search *search, const Candidate *candidate) {
+    Plan *plan = search->plan;
+    plan->iterations += candidate->minimum.iterations;
+    if (!is_better(&candidate->outcome, &plan->outcome, 0))
+        return;
+    GoalResult *goals = plan->outcome.goals;
+    memcpy(plan->values, candidate->values, (size_t)search->task->rollout.size * sizeof(double));
+    memcpy(goals, candidate->outcome.goals, (size_t)search->task->goal_count * sizeof *goals);
+    plan->outcome = candidate->outcome;
+    plan->outcome.goals = goals;
+}
+
+// Descends from the best so far as long as that helps.
+static void refine(Worker *worker, Search *search) {
+    Candidate *candidate = &search->candidates[0];
+    int left = search->options->iterations;
+    for (int keeps_touch = 1; keeps_touch >= 0 && left > 0; keeps_touch--) {
+        memcpy(candidate->values, search->plan->values,
+               (size_t)search->task->rollout.size * sizeof(double));
+        descend(worker, search, left, FINAL_STALL, keeps_touch, candidate);
+        offer(search, candidate);
+        left -= candidate->minimum.iterations;
+        search->plan->converged = candidate->minimum.converged;
+    }
+}
+
+// Moves each number by about `reach` of its scale; a control, by a line in time. A move past a
+// bound lands anywhere between the centre and that bound.
+static void scatter(const Task *task, const double *scales, const double *center, double reach,
+                    Random *random, double *values) {
+    const Rollout *rollout = &task->rollout;
+    for (const Variable *variable = rollout->variables;
+         variable < rollout->variables + rollout->variable_count; variable++)
+        for (int c = 0; c < variable->width; c++) {
+            double shift = random_normal(random), tilt = random_normal(random);
+            double share = random_uniform(random, 0, 1);
+            for (int row = 0; row < variable->rows; row++) {
+                int i = variable->offset + row * variable->width + c;
+                double phase = (row + 0.5) / variable->rows - 0.5;
+                double value = center[i] + reach * scales[i] * (shift + tilt * phase);
+                double bounded = fmin(fmax(value, task->lower[i]), task->upper[i]);
+                values[i] = bounded == value ? value : center[i] + share * (bounded - center[i]);
+            }
+        }
+}
+
+// Every fourth sample looks near the best so far, and the others far around the start.
+static bool is_near(int index) {
+    return index % 4 == 0;
+}
+
+static void draw_sample(const Search *search, int index, double *values) {
+    Random random = random_stream(search->seed, (uint64_t)search->round * SAMPLES + index);
+    double farthest = fmin(4 + search->round, 10);
+    double reach = is_near(index) ? exp(random_uniform(&random, log(0.02), log(0.5)))
+                                  : exp(random_uniform(&random, log(0.25), log(farthest)));
+    scatter(search->task, search->plan->scales,
+            is_near(index) ? search->plan->values : search->task->start, reach, &random, values);
+}
+
+static bool is_same_distance(const GoalResult *a, const GoalResult *b) {
+    return fabs(a->distance - b->distance) <= 1e-11 * a->distance;
+}
+
+static bool candidate_create(Arena *arena, const Task *task, Candidate *candidate) {
+    *candidate = (Candidate){.values = ARENA_TAKE(arena, double, task->rollout.size),
+                             .outcome.goals = ARENA_NEW(arena, GoalResult, task->goal_count)};
+    return candidate->values && candidate->outcome.goals;
+}
+
+static void try_sample(Worker *worker, int index, void *shared) {
+    Search *search = shared;
+    const Plan *plan = search->plan;
+    Candidate trial;
+    if (!candidate_create(&worker->scratch, search->task, &trial)) {
+        worker->out_of_memory = true;
+        return;
+    }
+    draw_sample(search, index, trial.values);
+    int lacks = 2 * search->task->goal_count + 1;
+    if (task_evaluate(worker, search->task, trial.values, &trial.outcome, NULL)) {
+        lacks = trial.outcome.missing_count;
+        for (int g = 0; g < search->task->goal_count; g++)
+            lacks += plan->unmoved[g] &&
+                     is_same_distance(&plan->outcome.goals[g], &trial.outcome.goals[g]);
+    }
+    search->samples[index] = (Sample){index, lacks, trial.outcome.loss, trial.outcome.impacts};
+}
+
+static int compare_samples(const void *left, const void *right) {
+    const Sample *a = left, *b = right;
+    if (a->lacks != b->lacks)
+        return a->lacks - b->lacks;
+    return a->loss != b->loss ? (a->loss > b->loss) - (a->loss < b->loss) : a->index - b->index;
+}
+
+static void scout(Worker *worker, int index, void *shared) {
+    Search *search = shared;
+    int iterations = (int)smaller(search->options->iterations, SCOUTING_ITERATIONS);
+    descend(worker, search, iterations, SCOUTING_STALL, true, &search->candidates[index]);
+}
+
+// Near samples tend to return to the best so far, so they get few of the descents.
+static void choose_candidates(Search *search, int count) {
+    qsort(search->samples, SAMPLES, sizeof(Sample), compare_samples);
+    for (int k = 0, chosen = 0, near = 0; chosen < count; k++) {
+        int index = search->samples[k].index;
+        if (is_near(index) && ++near > count / 4)
+            continue;
+        draw_sample(search, index, search->candidates[chosen++].values);
+    }
+}
+
+static bool has_unmoved_goal(const Search *search) {
+    for (int g = 0; g < search->task->goal_count; g++)
+        if (search->plan->unmoved[g])
+            return true;
+    return search->plan->outcome.missing_count > 0;
+}
+
+// Where effort is traded against the goals, missing them is no sign of a poor minimum.
+static bool should_look_further(const Search *search) {
+    const Plan *plan = search->plan;
+    if (plan->outcome.reached || plan->starts >= search->options->starts)
+        return false;
+    return has_unmoved_goal(search) || search->round > 0 ||
+           (plan->converged && !task_costs_effort(search->task));
+}
+
+static void search_rounds(Context *context, const Crew *crew, Search *search) {
+    Plan *plan = search->plan;
+    for (int fruitless = 0; search->round < MOST_ROUNDS; search->round++) {
+        if (!find_unmoved_goals(crew, search->task, plan) || !should_look_further(search) ||
+            !crew_run(crew, SAMPLES, try_sample, search))
+            return;
+        int count = (int)smaller(DESCENTS, search->options->starts - plan->starts);
+        choose_candidates(search, count);
+        for (int k = 0; k < count; k++)
+            search->candidates[k].outcome.loss = INFINITY;
+        bool in_time = crew_run(crew, count, scout, search);
+        Outcome before = plan->outcome;
+        for (int k = 0; k < count; k++)
+            offer(search, &search->candidates[k]);
+        plan->starts += count;
+        context_progress(context, "searching", (double)plan->starts / search->options->starts);
+        if (is_better(&plan->outcome, &before, 0))
+            refine(&crew->workers[0], search);
+        bool gained = is_better(&plan->outcome, &before, 0.01), rough = false;
+        for (int k = 0; k < SAMPLES; k++)
+            rough |= search->samples[k].impacts > 0;
+        fruitless = gained ? 0 : fruitless + 1;
+        int patience = has_unmoved_goal(search) ? 2 * PATIENCE : rough ? PATIENCE : 1;
+        if (!in_time || fruitless >= patience)
+            return;
+    }
+}
+
+bool search_for_plan(Context *context, const Crew *crew, const Task *task,
+                     const PlanOptions *options, Plan *plan) {
+    const Rollout *rollout = &task->rollout;
+    Arena arena = {0};
+    Search search = {.task = task,
+                     .options = options,
+                     .plan = plan,
+                     .seed = context->seed,
+                     .deadline = crew->deadline,
+                     .metric = ARENA_TAKE(&arena, double, rollout->size)};
+    bool ready = search.metric;
+    for (int k = 0; ready && k < DESCENTS; k++)
+        ready = candidate_create(&arena, task, &search.candidates[k]);
+    for (int k = 0; ready && k < rollout->variable_count; k++) {
+        const Variable *variable = &rollout->variables[k];
+        for (int i = variable->offset; i < variable->offset + variable->rows * variable->width; i++)
+            search.metric[i] = plan->scales[i] * sqrt(variable->rows);
+    }
+    if (ready) {
+        plan->starts = 1;
+        refine(&crew->workers[0], &search);
+        search_rounds(context, crew, &search);
+    }
+    arena_free(&arena);
+    return ready && !crew_is_out_of_memory(crew);
+}
+
+// Nudges every number, both ways in case a bound holds some.
+bool find_unmoved_goals(const Crew *crew, const Task *task, Plan *plan) {
+    Worker *worker = &crew->workers[0];
+    bool any = false;
+    for (int g = 0; g < task->goal_count; g++) {
+        const Goal *goal = &task->goals[g];
+        plan->unmoved[g] = goal->weight > 0 && !goal_is_reached(goal, &plan->outcome.goals[g]);
+        any |= plan->unmoved[g];
+    }
+    Candidate nudged;
+    ArenaMark mark = arena_mark(&worker->scratch);
+    if (!candidate_create(&worker->scratch, task, &nudged))
+        return worker_lacks_memory(worker);
+    for (int sign = -1; any && sign <= 1; sign += 2) {
+        Random random = random_stream(0, 0);
+        scatter(task, plan->scales, plan->values, sign * 1e-4, &random, nudged.values);
+        bool done = task_evaluate(worker, task, nudged.values, &nudged.outcome, NULL);
+        any = false;
+        for (int g = 0; g < task->goal_count; g++) {
+            plan->unmoved[g] &=
+                done && is_same_distance(&plan->outcome.goals[g], &nudged.outcome.goals[g]);
+            any |= plan->unmoved[g];
+        }
+    }
+    arena_release(&worker->scratch, mark);
+    return !worker->out_of_memory;
+}
