@@ -172,16 +172,16 @@ static void test_a_staggered_tower_stands(void **state) {
 
 static void test_a_box_crosses_a_seam(void **state) {
     (void)state;
-    for (int k = 0; k < 8; k++) {
+    for (int k = 0; k < 30; k++) {
+        double start = -0.3 - 0.0007 * k;
         Recording *run = simulate_text(
             1,
             "bodies:\n  left: {shape: {box: [1, 1, 0.2]}, position: [-0.5, 0, -0.1], fixed: true}\n"
             "  right: {shape: {box: [1, 1, 0.2]}, position: [0.5, 0, -0.1], fixed: true}\n"
             "  block: {shape: {%s}, position: [%g, 0, 0.05], velocity: [2, 0, 0],\n"
             "          orientation: [1, 0, 0, %g]}\ncontact: {friction: 0.3}",
-            k < 6 ? "box: [0.2, 0.2, 0.1]" : "cylinder: [0.1, 0.1]", -0.3 - 0.007 * k,
-            k % 2 * 0.05 * k);
-        assert_near(final_value(run, "block.x"), -0.3 - 0.007 * k + 0.679579, 1e-4);
+            k % 5 ? "box: [0.2, 0.2, 0.1]" : "cylinder: [0.1, 0.1]", start, k % 2 * 0.05 * k);
+        assert_near(final_value(run, "block.x"), start + 0.679579, 1e-4);
         assert_below(farthest_from(run, "block.z", 0.05, 0), 1e-5);
         close_ledger(run, 1e-4);
     }

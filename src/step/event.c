@@ -146,6 +146,23 @@ static double safe_time(double gap, double rate, double acceleration) {
     return acceleration > 0 ? (root + rate) / acceleration : INFINITY;
 }
 
+// An edge that is level with a face, as at the seam of two flush boxes, seems to strike the side
+// below that face; a moment later it lies on the face, and no deeper. Returns that moment, or 0.
+static double time_to_skim(const Approach *approach, const Touch *touch, double rate, double time) {
+    const ShapeKind *kind_a = approach->a->shape.kind, *kind_b = approach->b->shape.kind;
+    double depth = GAP_TOUCHING * approach->size, moment = 4 * depth / -rate;
+    if (kind_a->unbounded || kind_b->unbounded || kind_a->round || kind_b->round ||
+        moment > approach->step->longest)
+        return 0;
+    Frame a = frame_at(approach->step, approach->key.a, time + moment);
+    Frame b = frame_at(approach->step, approach->key.b, time + moment);
+    Shape shape_a = place_part(NULL, approach->a, &a), shape_b = place_part(NULL, approach->b, &b);
+    Manifold later;
+    collide(NULL, &shape_a, &shape_b, 0, &later);
+    bool skims = later.separation > -depth && vec3_dot(later.axis, touch->normal.value) < 0.5;
+    return skims ? moment : 0;
+}
+
 static Sample take_sample(Approach *approach, double time, double limit) {
     Frame a = frame_at(approach->step, approach->key.a, time);
     Frame b = frame_at(approach->step, approach->key.b, time);
@@ -170,6 +187,9 @@ static Sample take_sample(Approach *approach, double time, double limit) {
          touch++) {
         double rate = touch_rate(touch, &a, &b), gap = free_gap(approach, touch, rate, time);
         if (gap <= zero && rate < 0) {
+            double skimming = sample.hit ? 0 : time_to_skim(approach, touch, rate, time);
+            if (skimming > 0)
+                return (Sample){false, skimming};
             sample.hit = true;
             back = gap < -zero ? smaller(back, -gap / rate) : back;
         } else if (!isnan(gap)) {
