@@ -5,6 +5,8 @@
 
 // A hit whose closing speed is under this share of the bodies' relative speed is a graze.
 static const double GRAZING = 1e-3;
+// Past this many impacts in a step, bodies that pass a blow to and fro take it together.
+enum { MOST_TURNS = 24 };
 
 static bool rebounds(const Substep *step, const Contact *contact, double rate) {
     return -rate * step->model->numbers[contact->rule->restitution].value > step->slow;
@@ -24,7 +26,8 @@ static bool waits_its_turn(const Substep *step, const Contact *contact) {
     const Memory *memories = pair_memories(&step->workspace->memories, &pair, &count);
     double mobility = step->model->bodies[pair.a].inverse_mass.value +
                       step->model->bodies[pair.b].inverse_mass.value;
-    if (step->model->numbers[contact->rule->restitution].value == 0)
+    if (step->pile || step->impacts > MOST_TURNS ||
+        step->model->numbers[contact->rule->restitution].value == 0)
         return false;
     for (int k = 0; k < count; k++)
         if (memories[k].normal * mobility * step->longest > step->slow)
@@ -136,7 +139,7 @@ bool resolve_impact(const Substep *step, double lookahead) {
              contact++) {
             double rate = contact_rate(contact, step->frames);
             if (!takes_part(step, contact, rate, lookahead) ||
-                (rebounding && !step->pile && waits_its_turn(step, contact)))
+                (rebounding && waits_its_turn(step, contact)))
                 continue;
             const Real *numbers = step->model->numbers;
             Block *block = problem_add_contact(step->tape, problem, step->model, step->frames,

@@ -185,10 +185,9 @@ bool step_island(Context *context, Simulation *simulation, const Island *island,
                     .longest = simulation_longest_step(simulation)};
     if (!recall_memories(&step))
         return FAIL_MEMORY(context);
-    int impacts = 0;
     bool hit = false;
     for (Real left = real(duration); left.value > 0 || hit;) {
-        step.pile |= workspace->memories.count > PILE_CONTACTS || impacts > PILE_IMPACTS;
+        step.pile |= workspace->memories.count > PILE_CONTACTS || step.impacts > PILE_IMPACTS;
         simulation->doubts.approximate |= step.pile;
         find_loads(&step, step.frames);
         step.pressing = largest_acceleration(&step);
@@ -212,7 +211,7 @@ bool step_island(Context *context, Simulation *simulation, const Island *island,
         set_slow(&step);
         if (!take_substep(&step, &left, &hit))
             return FAIL_MEMORY(context);
-        impacts += hit;
+        step.impacts += hit;
         if (!check_bodies(context, &step))
             return false;
     }

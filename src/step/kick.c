@@ -1,6 +1,9 @@
 // The two half kicks of a substep, with the impulses of lasting contacts.
 #include "step/workspace.h"
 
+// More bending than this is no curvature: the contact has leapt, as across a rim that passes flat.
+static const double LEAPING = 0.3;
+
 bool is_touching(const Substep *step, const Contact *contact) {
     double gap = contact->touch.gap.value / contact->size;
     return gap < GAP_TOUCHING ||
@@ -81,9 +84,13 @@ static void add_curvature(Substep *step, Row *rows, int tangents, const Contact 
     for (int r = 0; r <= tangents; r++) {
         Real later = r ? real3_dot(tape, rows[r].legs->linear, slip) : rate;
         Real change = real_sub(tape, later, row_velocity(tape, &rows[r], step->frames));
+        if (r == 0 && -change.value > step->slow) {
+            double bending = -change.value / surface_speed(step, halfway);
+            step->bending = larger(step->bending, bending);
+            if (bending > LEAPING)
+                return;
+        }
         rows[r].bias = real_add(tape, rows[r].bias, change);
-        if (r == 0 && -change.value > step->slow)
-            step->bending = larger(step->bending, -change.value / surface_speed(step, halfway));
     }
 }
 

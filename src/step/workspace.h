@@ -43,7 +43,7 @@ typedef struct {
     double power;    // W, dissipated by the terms
     double bending;  // of the first kick: the largest centripetal bias, as a share of the speed
     bool pile;       // too many contacts or impacts to give each its own time
-    int stickings;
+    int impacts, stickings; // in this step so far
     Real h;
 } Substep;
 
