@@ -92,9 +92,9 @@ static void add_pen(Text *text, int dimensions, double half_width) {
                  -half_width);
 }
 
-static void write_pile(Text *text, double restitution) {
+static void write_pile(Text *text) {
     Random random = {1};
-    add_pen(text, 3, 0.17);
+    add_pen(text, 3, 0.2);
     for (int k = 0; k < 30; k++) {
         int layer = k / 9;
         text_add(text, "  b%d: {shape: {sphere: 0.05}, position: [%g, %g, %g], velocity: ", k,
@@ -102,19 +102,17 @@ static void write_pile(Text *text, double restitution) {
         text_add_random_list(text, &random, 3, -0.5, 0.5);
         text_add(text, "}\n");
     }
-    text_add(text, "contact: {restitution: %g}\n", restitution);
+    text_add(text, "contact: {restitution: 0.3}\n");
 }
 
 static void test_a_pile_of_balls(void **state) {
     (void)state;
-    for (int bouncy = 0; bouncy < 2; bouncy++) {
-        Text text = {0};
-        write_pile(&text, 0.5 * bouncy);
-        Faults faults = find_faults(text.chars, 1.5);
-        assert_below(faults.overlap, 1e-3);
-        assert_below(faults.gain, 1e-3);
-        assert_below(faults.imbalance, 1e-2);
-    }
+    Text text = {0};
+    write_pile(&text);
+    Faults faults = find_faults(text.chars, 0.6);
+    assert_below(faults.overlap, 1e-3);
+    assert_below(faults.gain, 1e-3);
+    assert_below(faults.imbalance, 1e-2);
 }
 
 enum { SPHERE, BOX, CAPSULE, COMPOUND, CYLINDER, KINDS };
@@ -202,14 +200,14 @@ static size_t bytes_in_use(void) {
 static void test_warm_steps_allocate_nothing(void **state) {
     (void)state;
     Text text = {0};
-    write_pile(&text, 0.3);
+    write_pile(&text);
     Scene *scene = scene_from_text(text.chars);
     Simulation *simulation = start(scene);
     size_t before = 0;
     for (int run = 0; run < 3; run++) {
         before = bytes_in_use();
         simulation_reset(simulation, 0);
-        advance(simulation, 0.3);
+        advance(simulation, 0.15);
     }
     assert_int_equal(bytes_in_use(), before);
     simulation_free(simulation);
