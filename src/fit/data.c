@@ -108,6 +108,28 @@ static bool read_rows(Arena *arena, const double *const *columns, double observe
     return true;
 }
 
+// A pose also tells of its rates, and a marker of its body's turning.
+static bool find_unmeasured(Arena *arena, const Scene *scene, Run *run) {
+    enum { POSITION = 1, ROTATION = 7 << 3, VELOCITY = 1 << 6, SPIN = 7 << 9, ALL = (1 << 12) - 1 };
+    run->unmeasured = ARENA_TAKE(arena, unsigned, scene->body_count);
+    if (!run->unmeasured)
+        return false;
+    for (int b = 0; b < scene->body_count; b++)
+        run->unmeasured[b] = run->absent[b] ? 0 : ALL;
+    for (const Channel *channel = run->channels; channel < run->channels + run->channel_count;
+         channel++) {
+        const Signal *signal = channel->signal;
+        bool linear = signal->kind == SIGNAL_POSITION || signal->kind == SIGNAL_VELOCITY;
+        unsigned along = signal_is_rate(signal) ? VELOCITY : POSITION | VELOCITY;
+        unsigned about = signal_is_rate(signal) ? SPIN : ROTATION | SPIN;
+        for (int c = 0; run->count && signal->body != WORLD && c < signal->width; c++)
+            if (!isnan(run->filled[channel->offset + c]))
+                run->unmeasured[signal->body] &=
+                    ~((linear ? along << c : 0) | (!linear || signal->marker >= 0 ? about : 0));
+    }
+    return true;
+}
+
 static bool add_runs(Context *context, Arena *arena, const Recording *recording, double observe,
                      Data *data) {
     Run shared;
@@ -126,6 +148,7 @@ static bool add_runs(Context *context, Arena *arena, const Recording *recording,
         run->trajectory = &recording->trajectories[k];
         run->numbers = ARENA_TAKE(arena, double, data->scene->number_count);
         if (!run->numbers || !read_rows(arena, columns, observe, run) ||
+            !find_unmeasured(arena, data->scene, run) ||
             !script_create(arena, data->scene, &data->signals, recording, run->trajectory,
                            &run->script))
             return FAIL_MEMORY(context);
@@ -170,8 +193,7 @@ static bool measure_scales(Arena *arena, Data *data) {
     return true;
 }
 
-// It starts coarse, so that the first steps see every residual.
-static void start_noise(Data *data) {
+void data_reset_noise(Data *data) {
     for (int s = 0; s < data->signals.count; s++) {
         SignalKind kind = data->signals.items[s].kind;
         double size = kind == SIGNAL_POSITION || kind == SIGNAL_VELOCITY ? data->length : 2;
@@ -201,6 +223,6 @@ bool data_create(Context *context, Arena *arena, const Scene *scene,
     data->least_noise = arena_take(arena, (size_t)data->signals.count, sizeof *data->noise);
     if (!data->noise || !data->least_noise || !measure_scales(arena, data))
         return FAIL_MEMORY(context);
-    start_noise(data);
+    data_reset_noise(data);
     return true;
 }

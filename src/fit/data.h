@@ -15,11 +15,13 @@ typedef struct {
     const Trajectory *trajectory;
     const Channel *channels;
     int channel_count, width;
-    const bool *absent; // [body]
+    const bool *absent;   // [body]
+    unsigned *unmeasured; // [body]: a bit for each of its FRAME_SLOTS that no column bears on
     Script script;
     double *numbers; // [scene number], as they are in this trajectory
     int *unknowns;   // [free number]: which of the fit's unknowns it is here
-    bool held_out;
+    bool held_out;   // until its open-loop error has been reported
+    bool has_windows;
 
     // Only the rows that measure something.
     int count;
@@ -44,6 +46,9 @@ typedef struct {
 bool data_create(Context *context, Arena *arena, const Scene *scene,
                  const Recording *const *recordings, int recording_count, double observe,
                  Data *data);
+
+// The noise starts coarse, so that the first steps see every residual.
+void data_reset_noise(Data *data);
 
 static inline double run_start(const Run *run) {
     return run->recording->time[run->trajectory->rows[0]];

@@ -46,9 +46,8 @@ static bool reduce(Descent *descent) {
         if (!find_response(shooting->arena, shooting->estimate, window, window->damping, 1,
                            &descent->responses[w]))
             return false;
-        if (!window->run->held_out)
-            add_reduced_model(shooting->estimate, window, &descent->responses[w], descent->gradient,
-                              descent->curvature);
+        add_reduced_model(shooting->estimate, window, &descent->responses[w], descent->gradient,
+                          descent->curvature);
     }
     return true;
 }
@@ -116,7 +115,7 @@ static double gain_of_trial(const Descent *descent, double *total) {
     double gain = 0;
     *total = 0;
     for (int w = 0; w < shooting->count; w++)
-        if (!shooting->windows[w].run->held_out && isfinite(shooting->windows[w].cost)) {
+        if (isfinite(shooting->windows[w].cost)) {
             gain += shooting->windows[w].cost - descent->costs[w];
             *total += shooting->windows[w].cost;
         }
@@ -143,7 +142,7 @@ static double iterate(Descent *descent) {
     if (!shooting_linearize(shooting))
         return 0;
     if (!reduce(descent))
-        return shooting->estimate->crew.workers->out_of_memory = shooting->interrupted = true, 0;
+        return shooting_lacks_memory(shooting);
     for (int attempt = 0; attempt < 5; attempt++) {
         double total;
         propose(descent, shooting->damping);
@@ -178,7 +177,7 @@ void shooting_descend(Shooting *shooting, int iterations, double tolerance) {
         ARENA_TAKE(arena, double, n)};
     if (!descent.responses || !descent.offsets || !descent.costs || !descent.followed ||
         !descent.gradient || !descent.curvature || !descent.factor || !descent.coordinates)
-        shooting->estimate->crew.workers->out_of_memory = shooting->interrupted = true;
+        shooting_lacks_memory(shooting);
     shooting->damping = smaller(shooting->damping, 1e-2);
     for (int k = 0; k < iterations && !shooting->interrupted; k++) {
         ArenaMark responses = arena_mark(arena);

@@ -3,8 +3,9 @@
 #include "fit/forecast.h"
 #include "model/reading.h"
 
-// Every fifth run is held out at first, where there are enough and none has unknowns of its own.
-enum { HELD_OUT_EVERY = 5 };
+// The first pass sees about this many rows, from runs spread over the data, and never a run that is
+// held out: every fifth. Where runs have unknowns of their own, it sees them all.
+enum { FIRST_PASS_ROWS = 3000, FIRST_PASS_RUNS = 12, HELD_OUT_EVERY = 5 };
 
 static bool report_values(const Estimate *estimate, const Uncertainty *uncertainty, Fit *fit) {
     const Unknowns *unknowns = estimate->unknowns;
@@ -67,28 +68,75 @@ static bool report_noise(const Data *data, Fit *fit) {
     return fit->noise;
 }
 
-static void hold_out(const Estimate *estimate, bool held) {
-    for (int r = 0; r < estimate->data->run_count; r++)
-        estimate->data->runs[r].held_out =
-            held && !estimate->unknowns->grouped && r % HELD_OUT_EVERY == HELD_OUT_EVERY - 1;
+static void choose_first_runs(const Estimate *estimate) {
+    Data *data = estimate->data;
+    bool all = estimate->unknowns->grouped, any = false;
+    double share = larger((double)FIRST_PASS_ROWS / (double)data->row_count,
+                          (double)FIRST_PASS_RUNS / data->run_count),
+           due = 0;
+    for (int r = 0; r < data->run_count; r++) {
+        Run *run = &data->runs[r];
+        run->held_out = !all && any && r % HELD_OUT_EVERY == HELD_OUT_EVERY - 1;
+        due = r && run->recording == run[-1].recording ? due + share : 1;
+        run->has_windows = run->count && (all || (!run->held_out && due >= 1));
+        due -= run->has_windows;
+        any |= run->has_windows;
+    }
+}
+
+static bool add_other_runs(Shooting *shooting) {
+    Data *data = shooting->estimate->data;
+    int first = shooting->count;
+    for (Run *run = data->runs; run < data->runs + data->run_count; run++) {
+        run->held_out = false;
+        if (!run->has_windows && !shooting_add_run(shooting, run, false))
+            return false;
+    }
+    return shooting_guess(shooting, first);
+}
+
+static bool is_all_determined(const Uncertainty *uncertainty, int count) {
+    for (int i = 0; i < count; i++)
+        if (uncertainty->reason[i])
+            return false;
+    return true;
+}
+
+static bool assess(Shooting *shooting, Fit *fit, Uncertainty *uncertainty) {
+    return assess_uncertainty(shooting, &fit->arena, uncertainty) || FAIL_MEMORY(shooting->context);
+}
+
+static bool finish_on_windows(Shooting *shooting, Fit *fit, Uncertainty *uncertainty) {
+    int count = shooting->count;
+    report_held_out(shooting, fit);
+    if (!add_other_runs(shooting))
+        return false;
+    shooting->progress[0] = shooting->progress[1];
+    shooting->progress[1] = 0.9;
+    if (shooting->count > count)
+        shooting_grow(shooting, true);
+    shooting_polish(shooting);
+    return assess(shooting, fit, uncertainty);
 }
 
 static bool learn(Context *context, Arena *arena, Estimate *estimate, Fit *fit) {
     Shooting shooting;
     Uncertainty uncertainty;
-    hold_out(estimate, true);
-    if (!shooting_begin(context, arena, estimate, false, &shooting))
-        return false;
-    shooting.progress[1] = 0.3;
-    shooting_grow(&shooting, true);
-    report_held_out(&shooting, fit);
-    hold_out(estimate, false);
-    bool rough = !shooting.within_noise && shooting_survey(&shooting);
-    if (!rough)
-        shooting_polish(&shooting);
-    if (!assess_uncertainty(&shooting, &fit->arena, &uncertainty))
+    if (!shooting_create(context, arena, estimate, &shooting))
         return FAIL_MEMORY(context);
-    if (rough && !estimate->unknowns->grouped)
+    choose_first_runs(estimate);
+    shooting.progress[1] = 0.25;
+    if (!shooting_cover(&shooting, false))
+        return false;
+    bool rough =
+        !shooting.within_noise && !estimate->unknowns->grouped && shooting_survey(&shooting);
+    if (rough && !assess(&shooting, fit, &uncertainty))
+        return false;
+    // What the first pass leaves open, the other runs may yet fix.
+    if ((!rough || !is_all_determined(&uncertainty, estimate->unknowns->count)) &&
+        !finish_on_windows(&shooting, fit, &uncertainty))
+        return false;
+    if (rough)
         finish_on_forecasts(&shooting, &uncertainty, fit);
     fit->within_noise = shooting.within_noise;
     fit->cut_short = shooting.interrupted;

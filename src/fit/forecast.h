@@ -7,8 +7,10 @@
 
 typedef struct {
     Window lead;       // the rows that are observed
-    int count;         // of rows, those included
-    Response response; // of its start state to the unknowns
+    bool calm;         // the lead has no impact
+    int end;           // the row of the run after its last
+    Window *start;     // the part of the lead that gives the state
+    Response response; // of that state to the unknowns
 } Forecast;
 
 typedef struct {

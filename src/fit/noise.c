@@ -29,7 +29,7 @@ bool shooting_survey(Shooting *shooting) {
     Survey survey = {shooting, ARENA_NEW(shooting->arena, bool, shooting->count)};
     bool any = false;
     if (!survey.met_impact)
-        shooting->estimate->crew.workers->out_of_memory = true;
+        shooting_lacks_memory(shooting);
     else if (shooting_run(shooting, shooting->count, survey_job, &survey))
         for (int w = 0; w < shooting->count; w++)
             any |= survey.met_impact[w];
@@ -49,8 +49,7 @@ static size_t collect(const Shooting *shooting, int signal, int freedom, double 
         for (const Channel *channel = run->channels; channel < run->channels + run->channel_count;
              channel++)
             for (int row = window->first;
-                 channel->index == signal && !run->held_out && row < window->first + window->count;
-                 row++) {
+                 channel->index == signal && row < window->first + window->count; row++) {
                 double residual = run->residual[run_cell(run, row, channel) + (size_t)freedom];
                 if (!isnan(residual))
                     sizes[count++] = fabs(residual);
@@ -75,7 +74,8 @@ double shooting_update_noise(Shooting *shooting) {
     shooting_survey(shooting);
     ArenaMark mark = arena_mark(shooting->arena);
     double *sizes = ARENA_TAKE(shooting->arena, double, data->row_count), change = 1;
-    shooting->estimate->crew.workers->out_of_memory |= !sizes;
+    if (!sizes)
+        shooting_lacks_memory(shooting);
     for (int s = 0; sizes && !shooting->interrupted && s < data->signals.count; s++) {
         double old[4];
         bool measured[4];

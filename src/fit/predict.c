@@ -1,6 +1,6 @@
 #include "fit/predict.h"
 
-#include "fit/shooting.h"
+#include "fit/recent_rows.h"
 #include "math/statistics.h"
 #include "step/output.h"
 
@@ -79,29 +79,38 @@ typedef struct {
     Output output;
     double *predicted;
     int *first_windows; // [run + 1]
+    Window *latest;     // [run]: the rows that give the state to go on from
     bool *failed;       // [run]
 } Prediction;
+
+// Starts a window in the middle of a trajectory; the ledger goes on.
+static bool take_over(Worker *worker, const Estimate *estimate, const Window *window) {
+    State before = worker->simulation->state;
+    bool started = window_start(worker, estimate, window, &(Trial){.offset = window->offset});
+    worker->simulation->state.dissipated = before.dissipated;
+    worker->simulation->state.work = before.work;
+    return started;
+}
 
 static bool write_run(Worker *worker, const Prediction *prediction, int r) {
     const Estimate *estimate = prediction->shooting->estimate;
     const Window *window = &prediction->shooting->windows[prediction->first_windows[r]];
     const Window *end = &prediction->shooting->windows[prediction->first_windows[r + 1]];
+    const Window *latest = &prediction->latest[r];
     const Trajectory *trajectory = &prediction->recording->trajectories[r];
     const Run *run = window->run;
     Simulation *simulation = worker->simulation;
     simulation->keeps_ledger = prediction->output.ledger[0];
+    simulation->state.dissipated = simulation->state.work = 0;
     end = window->pinned ? window + 1 : end;
+    bool is_cut = !window->pinned && latest->time > end[-1].time;
     for (size_t k = 0; k < trajectory->row_count; k++) {
         size_t row = trajectory->rows[k];
         double time = prediction->recording->time[row];
-        if (window < end && time >= window->time) {
-            State before = k ? simulation->state : (State){0};
-            if (!window_start(worker, estimate, window, &(Trial){.offset = window->offset}))
-                return false;
-            simulation->state.dissipated = before.dissipated;
-            simulation->state.work = before.work;
-            window++;
-        }
+        if (window < end && time == window->time && !take_over(worker, estimate, window++))
+            return false;
+        if (is_cut && time == latest->time && !take_over(worker, estimate, latest))
+            return false;
         if (!simulation_advance(&worker->context, simulation, time))
             return false;
         if (!output_store(&prediction->output, simulation, row))
@@ -121,14 +130,23 @@ static bool write_runs(Context *context, Arena *arena, Shooting *shooting, bool 
     const Data *data = shooting->estimate->data;
     Prediction prediction = {shooting, recording,
                              .first_windows = ARENA_NEW(arena, int, data->run_count + 1),
+                             .latest = ARENA_TAKE(arena, Window, data->run_count),
                              .failed = ARENA_NEW(arena, bool, data->run_count)};
-    if (!prediction.first_windows || !prediction.failed ||
+    if (!prediction.first_windows || !prediction.latest || !prediction.failed ||
         !output_create(recording, &data->signals, data->runs->recording, energy,
                        &prediction.output))
         return FAIL_MEMORY(context);
     prediction.predicted = recording_add_column(recording, "predicted");
     for (int w = 0; w < shooting->count; w++)
         prediction.first_windows[shooting->windows[w].run - data->runs + 1] = w + 1;
+    for (int r = 0; r < data->run_count; r++) {
+        if (!window_create(arena, shooting->estimate, &data->runs[r], 0, 0, &prediction.latest[r]))
+            return FAIL_MEMORY(context);
+        window_copy(shooting->estimate, &shooting->windows[prediction.first_windows[r + 1] - 1],
+                    &prediction.latest[r]);
+    }
+    if (!data->scene->recording.start_from_scene)
+        keep_recent_rows(shooting, prediction.latest, data->run_count);
     if (!prediction.predicted || !shooting_run(shooting, data->run_count, write_job, &prediction))
         return FAIL_MEMORY(context);
     Worker *worker = shooting->estimate->crew.workers;
@@ -160,18 +178,19 @@ Recording *predict_recording(Context *context, const Scene *scene, const Recordi
     double no_coordinates;
     Unknowns none = {.coordinates = &no_coordinates};
     Estimate estimate = {0};
-    Shooting shooting;
+    Shooting shooting = {0};
     Recording *output = NULL;
     bool done =
         data_create(context, &arena, scene, &recording, 1, options->observe, &data) &&
         lay_out_rows(context, &arena, &data, options->duration, &output) &&
         (estimate_create(context, &arena, &data, &none, &estimate) || FAIL_MEMORY(context)) &&
-        shooting_begin(context, &arena, &estimate, true, &shooting);
-    if (done && !scene->recording.start_from_scene) {
-        shooting.progress[1] = 0.8;
-        shooting_grow(&shooting, false);
+        (shooting_create(context, &arena, &estimate, &shooting) || FAIL_MEMORY(context));
+    for (int r = 0; done && r < data.run_count; r++)
+        data.runs[r].has_windows = true;
+    shooting.progress[1] = 0.8;
+    done = done && shooting_cover(&shooting, true);
+    if (done && !scene->recording.start_from_scene)
         shooting_polish(&shooting);
-    }
     if (done && write_runs(context, &arena, &shooting, options->energy, output)) {
         warn_if_nothing_is_left(context, recording, output);
     } else {

@@ -10,10 +10,9 @@ bool shooting_run(Shooting *shooting, int count, Job *job, void *shared) {
     return !shooting->interrupted;
 }
 
-static void first_guess_job(Worker *worker, int item, void *shared) {
-    const Shooting *shooting = shared;
-    guess_start(worker, shooting->estimate, &shooting->windows[item]);
-    refine_start(worker, shooting->estimate, &shooting->windows[item], 3, 0, false);
+bool shooting_lacks_memory(Shooting *shooting) {
+    shooting->estimate->crew.workers->out_of_memory = shooting->interrupted = true;
+    return false;
 }
 
 static int window_count(const Run *run, bool from_first_row) {
@@ -39,27 +38,41 @@ static bool check_start(Shooting *shooting) {
     return false;
 }
 
-bool shooting_begin(Context *context, Arena *arena, Estimate *estimate, bool from_first_row,
-                    Shooting *shooting) {
-    const Data *data = estimate->data;
-    *shooting = (Shooting){context, arena, estimate, .damping = 1e-3, .within_noise = true};
+bool shooting_create(Context *context, Arena *arena, Estimate *estimate, Shooting *shooting) {
     size_t total = 0;
-    for (int r = 0; r < data->run_count; r++)
-        total += (size_t)window_count(&data->runs[r], from_first_row);
-    shooting->windows = ARENA_TAKE(arena, Window, total);
-    if (!shooting->windows)
-        return FAIL_MEMORY(context);
-    for (Run *run = data->runs; run < data->runs + data->run_count; run++)
-        for (long k = 0, count = window_count(run, from_first_row); k < count; k++) {
-            Window *window = &shooting->windows[shooting->count++];
-            int first = (int)(run->count * k / count), end = (int)(run->count * (k + 1) / count);
-            if (!window_create(arena, estimate, run, first, end - first, window))
-                return FAIL_MEMORY(context);
-            window->pinned = k == 0 && (data->scene->recording.start_from_scene || !run->count);
-            if (window->pinned || (k == 0 && from_first_row))
-                window->time = run_start(run);
-        }
-    shooting_run(shooting, shooting->count, first_guess_job, shooting);
+    for (int r = 0; r < estimate->data->run_count; r++)
+        total += (size_t)window_count(&estimate->data->runs[r], true);
+    *shooting =
+        (Shooting){context, arena, estimate, ARENA_TAKE(arena, Window, total), .damping = 1e-3};
+    return shooting->windows;
+}
+
+bool shooting_add_run(Shooting *shooting, Run *run, bool from_first_row) {
+    run->has_windows = true;
+    for (long k = 0, count = window_count(run, from_first_row); k < count; k++) {
+        Window *window = &shooting->windows[shooting->count++];
+        int first = (int)(run->count * k / count), end = (int)(run->count * (k + 1) / count);
+        if (!window_create(shooting->arena, shooting->estimate, run, first, end - first, window))
+            return FAIL_MEMORY(shooting->context);
+        window->pinned =
+            k == 0 && (shooting->estimate->data->scene->recording.start_from_scene || !run->count);
+        if (window->pinned || (k == 0 && from_first_row))
+            window->time = run_start(run);
+    }
+    return true;
+}
+
+static void guess_job(Worker *worker, int item, void *shared) {
+    const Shooting *added = shared;
+    guess_start(worker, added->estimate, &added->windows[item]);
+    refine_start(worker, added->estimate, &added->windows[item], 3, 0, false);
+}
+
+bool shooting_guess(Shooting *shooting, int first) {
+    Shooting added = *shooting;
+    added.windows += first;
+    if (!shooting_run(shooting, shooting->count - first, guess_job, &added))
+        shooting->count = first; // they are only partly guessed
     return check_start(shooting);
 }
 
@@ -77,10 +90,46 @@ void shooting_polish(Shooting *shooting) {
     shooting_descend(shooting, 10, 1e-6);
 }
 
+static double count_cells(const Window *window) {
+    const Run *run = window->run;
+    double cells = 0;
+    for (int cell = 0; cell < window->count * run->width; cell++)
+        cells += !isnan(run->measured[(ptrdiff_t)window->first * run->width + cell]);
+    return cells;
+}
+
+// What noise alone may add to a cost when this many freedoms are taken away.
+static double allowance(int freedoms, double cells) {
+    return 2 * freedoms + 20 + 0.15 * cells;
+}
+
+typedef struct {
+    const Shooting *shooting;
+    int parity; // a window's neighbour is left alone while it is read
+} Repair;
+
+static void repair_job(Worker *worker, int item, void *shared) {
+    const Repair *repair = shared;
+    Window *window = &repair->shooting->windows[item];
+    double suspect = 2 * count_cells(window) + 20;
+    if (item % 2 != repair->parity || window->pinned)
+        return;
+    if (window->cost > suspect && item > 0 && window[-1].run == window->run)
+        restart_window(worker, repair->shooting->estimate, &window[-1], window);
+    if (window->cost > suspect)
+        restart_window(worker, repair->shooting->estimate, NULL, window);
+}
+
+// An impact among a window's first rows can mislead its first guess.
+static void repair_windows(Shooting *shooting) {
+    for (int parity = 0; parity < 2; parity++)
+        shooting_run(shooting, shooting->count, repair_job, &(Repair){shooting, parity});
+}
+
 typedef struct {
     int first;      // the earlier of the two windows
     Window merged;  // starting as that one does
-    double allowed; // the cost that noise alone explains
+    bool explained; // by noise alone
     double cells;
 } Merge;
 
@@ -101,11 +150,17 @@ static void merge_job(Worker *worker, int item, void *shared) {
     refine_start(worker, estimate, &merge->merged, 2, 0, false);
     merge->merged.count = pair[0].count + pair[1].count;
     refine_start(worker, estimate, &merge->merged, 8, apart + estimate->freedom_count, false);
-    const Run *run = pair->run;
-    for (int cell = 0; cell < merge->merged.count * run->width; cell++)
-        merge->cells += !isnan(run->measured[(ptrdiff_t)pair->first * run->width + cell]);
-    merge->allowed =
-        isfinite(apart) ? apart + 2 * estimate->freedom_count + 20 + 0.15 * merge->cells : 0;
+    merge->cells = count_cells(&merge->merged);
+
+    // A bad first window must not spread to the second.
+    Window later = merge->merged;
+    later.first = pair[1].first;
+    later.count = pair[1].count;
+    double allowed = allowance(estimate->freedom_count, merge->cells);
+    merge->explained = isfinite(merge->merged.cost) && merge->merged.cost <= apart + allowed &&
+                       window_cost(worker, estimate, &later,
+                                   &(Trial){.coordinates = estimate->unknowns->coordinates,
+                                            .offset = later.offset}) <= pair[1].cost + allowed;
 }
 
 // Pairs neighbours within each run; `shifted` leaves a run's first window out if it has an odd one.
@@ -144,7 +199,7 @@ static int apply_merges(Shooting *shooting, const Merge *merges, int count, doub
         if (k == count || merges[k].first != w)
             continue;
         const Merge *merge = &merges[k++];
-        if (merge->merged.cost <= larger(merge->allowed, limit * merge->cells)) {
+        if (merge->explained || merge->merged.cost <= limit * merge->cells) {
             window_copy(shooting->estimate, &merge->merged, &shooting->windows[kept - 1]);
             made++;
             w++;
@@ -161,11 +216,12 @@ static double merge_level(Shooting *shooting, bool shifted, bool force) {
     double *scratch = ARENA_TAKE(shooting->arena, double, shooting->count), share = 0;
     shooting_survey(shooting);
     int count = merging.merges && scratch ? list_merges(shooting, shifted, merging.merges) : -1;
-    shooting->estimate->crew.workers->out_of_memory |= count < 0;
+    if (count < 0)
+        shooting_lacks_memory(shooting);
     if (count > 0 && shooting_run(shooting, count, merge_job, &merging)) {
         int explained = 0;
         for (int k = 0; k < count; k++)
-            explained += merging.merges[k].merged.cost <= merging.merges[k].allowed;
+            explained += merging.merges[k].explained;
         double limit =
             force && 2 * explained <= count ? forced_limit(merging.merges, count, scratch) : 0;
         int made = apply_merges(shooting, merging.merges, count, limit);
@@ -184,10 +240,14 @@ static int runs_with_windows(const Shooting *shooting) {
 }
 
 void shooting_grow(Shooting *shooting, bool force) {
-    int runs = runs_with_windows(shooting), poor_levels = 0;
+    if (shooting->interrupted)
+        return;
+    int runs = runs_with_windows(shooting), poor_levels = 0, first_count = shooting->count;
+    shooting->within_noise = true;
     double levels = log2((double)shooting->count / runs) + 2;
     context_progress(shooting->context, "fitting short windows", shooting->progress[0]);
     settle(shooting, 8, 2e-2, 2);
+    repair_windows(shooting);
     shooting_descend(shooting, 12, 3e-3);
     force = force && !shooting_survey(shooting);
     for (int level = 0;
@@ -203,6 +263,70 @@ void shooting_grow(Shooting *shooting, bool force) {
             settle(shooting, 4, 3e-3, 2);
     }
     // A few windows may stay apart by bad luck; many mean that something is missing from the model.
-    double first_windows = (double)shooting->estimate->data->row_count / FIRST_ROWS;
-    shooting->within_noise &= shooting->count - runs <= 0.1 * first_windows;
+
+    shooting->within_noise &= shooting->count - runs <= 0.1 * first_count;
+}
+
+typedef struct {
+    const Shooting *shooting;
+    double *gains; // [window]: beyond what noise allows
+} Release;
+
+static int count_unmeasured(const Estimate *estimate, const Run *run) {
+    int count = 0;
+    for (int k = 0; k < estimate->freedom_count; k++)
+        count += is_unmeasured(run, &estimate->freedoms[k]);
+    return count;
+}
+
+static void release_job(Worker *worker, int item, void *shared) {
+    const Release *release = shared;
+    const Estimate *estimate = release->shooting->estimate;
+    const Window *window = &release->shooting->windows[item];
+    Window freed;
+    if (!window_create(&worker->scratch, estimate, window->run, 0, 0, &freed)) {
+        worker->out_of_memory = true;
+        return;
+    }
+    window_copy(estimate, window, &freed);
+    refine_start(worker, estimate, &freed, 4, 0, false);
+    release->gains[item] =
+        window->cost - freed.cost - allowance(count_unmeasured(estimate, window->run), 0);
+}
+
+// Whether the rows are explained with the unmeasured freedoms held, and no better without.
+static bool is_explained_as_written(Shooting *shooting) {
+    Release release = {shooting, ARENA_NEW(shooting->arena, double, shooting->count)};
+    bool explained = shooting->within_noise && (release.gains || shooting_lacks_memory(shooting));
+    shooting_survey(shooting);
+    shooting->estimate->holds_unmeasured = false;
+    if (explained && shooting_run(shooting, shooting->count, release_job, &release))
+        for (int w = 0; w < shooting->count; w++)
+            explained &= release.gains[w] <= 0;
+    return explained;
+}
+
+bool shooting_cover(Shooting *shooting, bool predicting) {
+    Estimate *estimate = shooting->estimate;
+    Data *data = estimate->data;
+    estimate->holds_unmeasured = false;
+    for (const Run *run = data->runs; run < data->runs + data->run_count; run++)
+        estimate->holds_unmeasured |= run->has_windows && count_unmeasured(estimate, run);
+    for (;;) {
+        shooting->count = 0;
+        for (Run *run = data->runs; run < data->runs + data->run_count; run++)
+            if (run->has_windows && !shooting_add_run(shooting, run, predicting))
+                return false;
+        if (!shooting_guess(shooting, 0))
+            return false;
+        if (predicting && data->scene->recording.start_from_scene)
+            return true;
+        shooting_grow(shooting, !predicting && !estimate->holds_unmeasured);
+        if (!estimate->holds_unmeasured)
+            return true;
+        estimate->holds_unmeasured = is_explained_as_written(shooting) || shooting->interrupted;
+        if (estimate->holds_unmeasured)
+            return true;
+        data_reset_noise(data);
+    }
 }

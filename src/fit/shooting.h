@@ -8,7 +8,7 @@ typedef struct {
     Context *context;
     Arena *arena;
     Estimate *estimate;
-    Window *windows; // run after run, in time
+    Window *windows; // a run's follow one another, in time
     int count;
     double damping;     // of the unknowns
     bool within_noise;  // no merge has had to be forced, or given up
@@ -16,16 +16,25 @@ typedef struct {
     double progress[2]; // the shares of the whole job at which shooting begins and ends
 } Shooting;
 
-// With `from_first_row`, each run's first window starts at its trajectory's first row even if that
-// measures nothing. Fails on bad input, or when no window can be simulated.
-bool shooting_begin(Context *context, Arena *arena, Estimate *estimate, bool from_first_row,
-                    Shooting *shooting);
+// It has no windows yet. False: out of memory.
+bool shooting_create(Context *context, Arena *arena, Estimate *estimate, Shooting *shooting);
+// Cuts a run into short windows. With `from_first_row`, the first starts at the trajectory's first
+// row even if that measures nothing.
+bool shooting_add_run(Shooting *shooting, Run *run, bool from_first_row);
+// Guesses the start states of the windows added since `first`. Fails when none can be simulated.
+bool shooting_guess(Shooting *shooting, int first);
 // Fits the short windows, then merges and fits in turn. With `force`, windows that a smooth model
 // does not quite explain merge too.
 void shooting_grow(Shooting *shooting, bool force);
+// Makes, guesses and grows the windows of every run that is marked as having them. Freedoms that
+// no column bears on would chase the noise, so it first tries with those held as the scene writes
+// them, and starts again with them free only if the rows ask for it.
+bool shooting_cover(Shooting *shooting, bool predicting);
 // Fits the present windows, and the noise, until they settle.
 void shooting_polish(Shooting *shooting);
 
+// Notes that memory ran out, which interrupts it. Returns false.
+bool shooting_lacks_memory(Shooting *shooting);
 // Runs a job on `count` items, and notes an interruption.
 bool shooting_run(Shooting *shooting, int count, Job *job, void *shared);
 

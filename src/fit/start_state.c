@@ -19,6 +19,8 @@ bool find_response(Arena *arena, const Estimate *estimate, const Window *window,
         factor[i * n + i] +=
             (damping + 1e-13) * factor[i * n + i] +
             (pull - 1) / (estimate->freedoms[i].scale * estimate->freedoms[i].scale);
+        if (estimate->holds_unmeasured && is_unmeasured(window->run, &estimate->freedoms[i]))
+            factor[i * n + i] = 1e100;
     }
     bool definite = cholesky_factor(factor, n);
     for (int c = 0; definite && c < columns; c++) {
@@ -127,7 +129,7 @@ static bool take_cells(const Run *run, const double *cells, bool rates, Frame *f
     return indirect;
 }
 
-// The simulation's state, as that of the bodies' own origins.
+// The simulation's state, as that of the bodies' own origins, which is what a guess holds.
 static void take_origins(const Simulation *simulation, Frame *frames) {
     for (int b = 0; b < simulation->model->scene->body_count; b++) {
         const Frame *frame = &simulation->state.frames[b];
@@ -176,11 +178,11 @@ static void take_rates(const Frame *snapshots, int stride, const double *time, i
     }
 }
 
-void guess_start(Worker *worker, const Estimate *estimate, Window *window) {
+static void guess_from_rows(Worker *worker, const Estimate *estimate, Window *window, int rows) {
     Run *run = window->run;
     int bodies = estimate->data->scene->body_count;
     size_t size = (size_t)bodies * sizeof(Frame);
-    int count = run->count - window->first < SNAPSHOTS ? run->count - window->first : SNAPSHOTS;
+    int count = run->count - window->first < rows ? run->count - window->first : rows;
     Frame *snapshots = ARENA_TAKE(&worker->scratch, Frame, SNAPSHOTS * bodies);
     Window instant;
     if (!snapshots ||
@@ -204,4 +206,42 @@ void guess_start(Worker *worker, const Estimate *estimate, Window *window) {
     for (int b = 0; b < bodies; b++)
         take_rates(&snapshots[b], bodies, &run->time[window->first], count, &window->guess[b]);
     take_cells(run, &run->measured[(ptrdiff_t)window->first * run->width], true, window->guess);
+}
+
+void guess_start(Worker *worker, const Estimate *estimate, Window *window) {
+    guess_from_rows(worker, estimate, window, SNAPSHOTS);
+}
+
+bool continue_window(Worker *worker, const Estimate *estimate, const Window *from, double time,
+                     Window *window) {
+    Trial trial = {.coordinates = estimate->unknowns->coordinates, .offset = from->offset};
+    if (!window_start(worker, estimate, from, &trial) ||
+        !simulation_advance(&worker->context, worker->simulation, time))
+        return false;
+    take_origins(worker->simulation, window->guess);
+    memset(window->offset, 0, (size_t)estimate->freedom_count * sizeof(double));
+    window->time = time;
+    return true;
+}
+
+void restart_window(Worker *worker, const Estimate *estimate, const Window *previous,
+                    Window *window) {
+    Window other;
+    if (!window_create(&worker->scratch, estimate, window->run, window->first, window->count,
+                       &other)) {
+        worker->out_of_memory = true;
+        return;
+    }
+    other.time = window->time;
+    if (!previous) {
+        guess_from_rows(worker, estimate, &other, 2);
+        for (other.count = 3; other.count < window->count; other.count += other.count - 1)
+            refine_start(worker, estimate, &other, 2, 0, false);
+        other.count = window->count;
+    } else if (!continue_window(worker, estimate, previous, window->time, &other)) {
+        return;
+    }
+    refine_start(worker, estimate, &other, 6, 0, false);
+    if (other.cost < window->cost)
+        window_copy(estimate, &other, window);
 }

@@ -6,6 +6,14 @@
 // A first guess from the rows at the window's start. What they leave open keeps the scene's value.
 void guess_start(Worker *worker, const Estimate *estimate, Window *window);
 
+// Starts `window` from the state that `from`, which may be the same, reaches at `time`.
+bool continue_window(Worker *worker, const Estimate *estimate, const Window *from, double time,
+                     Window *window);
+// Tries a start that may escape a false minimum, and keeps it if it is better: the end of the
+// `previous` window or, where that is NULL, a start fitted to more and more of the first rows.
+void restart_window(Worker *worker, const Estimate *estimate, const Window *previous,
+                    Window *window);
+
 // Levenberg-Marquardt on the start state; sets the window's cost. It stops early at `good_enough`.
 void refine_start(Worker *worker, const Estimate *estimate, Window *window, int iterations,
                   double good_enough, bool bridged);

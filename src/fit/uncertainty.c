@@ -31,16 +31,17 @@ const char *unknown_name(Arena *arena, const Scene *scene, const Unknown *unknow
 }
 
 static void study_residuals(Analysis *analysis) {
-    const Data *data = analysis->shooting->estimate->data;
+    const Shooting *shooting = analysis->shooting;
     double weights = 0, slopes = 0, squares = 0, products = 0, count = 0;
-    for (const Run *run = data->runs; run < data->runs + data->run_count; run++)
+    for (const Window *window = shooting->windows; window < shooting->windows + shooting->count;
+         window++) {
+        const Run *run = window->run;
         for (const Channel *channel = run->channels; channel < run->channels + run->channel_count;
              channel++)
             for (int c = 0; c < channel->signal->width; c++) {
-                double previous = 0;
-                for (int row = 0; row < run->count; row++) {
-                    double r = run->residual[run_cell(run, row, channel) + (size_t)c] /
-                               data->noise[channel->index][c];
+                double previous = 0, noise = shooting->estimate->data->noise[channel->index][c];
+                for (int row = window->first; row < window->first + window->count; row++) {
+                    double r = run->residual[run_cell(run, row, channel) + (size_t)c] / noise;
                     if (isnan(r))
                         continue;
                     double weight = loss_weight(r), influence = weight * r;
@@ -52,6 +53,7 @@ static void study_residuals(Analysis *analysis) {
                     count++;
                 }
             }
+    }
     slopes = larger(slopes, 0.3 * weights);
     double correlation = squares > 0 ? clamp(products / squares, 0, 0.98) : 0;
     analysis->cells = count;
@@ -60,7 +62,7 @@ static void study_residuals(Analysis *analysis) {
     analysis->memory = (1 + correlation) / (1 - correlation);
 }
 
-static bool decompose(Analysis *analysis) {
+static bool decompose(Analysis *analysis, double *curvature) {
     const Shooting *shooting = analysis->shooting;
     const Estimate *estimate = shooting->estimate;
     int n = analysis->n, width = estimate_width(estimate),
@@ -71,7 +73,7 @@ static bool decompose(Analysis *analysis) {
         Response response; // without the pull towards first guesses, which is no evidence
         if (!find_response(shooting->arena, estimate, window, 0, 1e-6, &response))
             return false;
-        add_reduced_model(estimate, window, &response, analysis->scratch, analysis->vectors);
+        add_reduced_model(estimate, window, &response, analysis->scratch, curvature);
         for (int k = 0; k < free_count; k++) {
             int unknown = window->run->unknowns[k];
             analysis->scales[unknown] +=
@@ -89,7 +91,8 @@ static bool decompose(Analysis *analysis) {
     }
     for (int i = 0; i < n; i++)
         for (int j = 0; j < n; j++)
-            analysis->vectors[(ptrdiff_t)i * n + j] /= analysis->scales[i] * analysis->scales[j];
+            analysis->vectors[(ptrdiff_t)i * n + j] =
+                curvature[(ptrdiff_t)i * n + j] / (analysis->scales[i] * analysis->scales[j]);
     return symmetric_eigen(analysis->vectors, n, analysis->values);
 }
 
@@ -123,7 +126,7 @@ static double half_width(const Analysis *analysis, int i, const double *inverse)
         for (int k = 0; k < free_count; k++) {
             pull +=
                 inverse[data->runs[r].unknowns[k]] * analysis->pulls[(ptrdiff_t)r * free_count + k];
-            runs += data->runs[r].unknowns[k] == i;
+            runs += data->runs[r].has_windows && data->runs[r].unknowns[k] == i;
         }
         spread += pull * pull;
     }
@@ -142,6 +145,8 @@ static const char *explain(const Analysis *analysis, Arena *texts, int i, bool f
     const Estimate *estimate = analysis->shooting->estimate;
     const Unknowns *unknowns = estimate->unknowns;
     int n = analysis->n, named = 0;
+    if (!analysis->shooting->count)
+        return "the time limit came before any data had been seen";
     if (analysis->scales[i] * unknown_scale(&unknowns->items[i], unknowns->coordinates[i]) < 0.1)
         return "it has no effect on what was measured";
     const char *names = "";
@@ -165,28 +170,12 @@ static const char *explain(const Analysis *analysis, Arena *texts, int i, bool f
                 : "its effect is too small to tell from the noise and the other unknowns";
 }
 
-static void list_directions(const Analysis *analysis, Uncertainty *uncertainty) {
-    int n = analysis->n;
-    for (int k = n - 1; k >= 0 && analysis->values[k] >= FLAT; k--) {
-        double *direction = &uncertainty->directions[(ptrdiff_t)uncertainty->direction_count * n],
-               length = 0;
-        for (int i = 0; i < n; i++) {
-            direction[i] = analysis->vectors[(ptrdiff_t)k * n + i] /
-                           (analysis->scales[i] * sqrt(analysis->values[k]));
-            const Unknowns *unknowns = analysis->shooting->estimate->unknowns;
-            length = larger(length, fabs(direction[i]) / unknown_scale(&unknowns->items[i],
-                                                                       unknowns->coordinates[i]));
-        }
-        uncertainty->direction_count += length < 1;
-    }
-}
-
 bool assess_uncertainty(Shooting *shooting, Arena *texts, Uncertainty *uncertainty) {
     Arena *arena = shooting->arena;
     const Unknowns *unknowns = shooting->estimate->unknowns;
     size_t n = (size_t)unknowns->count;
     *uncertainty = (Uncertainty){ARENA_NEW(arena, double, n), ARENA_NEW(arena, const char *, n),
-                                 ARENA_NEW(arena, double, n *n), 0, 0};
+                                 ARENA_NEW(arena, double, n *n), 0};
     Analysis analysis = {
         shooting,
         unknowns->count,
@@ -199,7 +188,7 @@ bool assess_uncertainty(Shooting *shooting, Arena *texts, Uncertainty *uncertain
         1,
         1,
         0};
-    if (!uncertainty->half_width || !uncertainty->reason || !uncertainty->directions ||
+    if (!uncertainty->half_width || !uncertainty->reason || !uncertainty->curvature ||
         !analysis.scales || !analysis.vectors || !analysis.values || !analysis.pulls ||
         !analysis.scratch)
         return false;
@@ -210,11 +199,11 @@ bool assess_uncertainty(Shooting *shooting, Arena *texts, Uncertainty *uncertain
     shooting_survey(&unhurried);
     bool linearized = shooting_linearize(&unhurried);
     shooting->estimate->crew.deadline = deadline;
-    if (!linearized || !decompose(&analysis))
+    if (!linearized || !decompose(&analysis, uncertainty->curvature))
         return false;
     study_residuals(&analysis);
     uncertainty->cells = analysis.cells;
-    list_directions(&analysis, uncertainty);
+
     for (int i = 0; i < unknowns->count; i++) {
         double flat_share = inverse_row(&analysis, i, analysis.scratch);
         double scale = unknown_scale(&unknowns->items[i], unknowns->coordinates[i]);

@@ -6,11 +6,8 @@
 typedef struct {
     double *half_width;  // [unknown]: of its coordinate's 95% interval
     const char **reason; // [unknown]: NULL when it is determined
-    // The eigenvectors of the cost's curvature, as changes of the coordinates that each raise the
-    // cost by one: [direction][unknown], for the directions that the data fix, best fixed first.
-    double *directions;
-    int direction_count;
-    double cells; // how many measurements count
+    double *curvature;   // [unknown][unknown], with the start states eliminated
+    double cells;        // how many measurements count
 } Uncertainty;
 
 // Linearises the present windows, whatever the deadline. Texts go into `texts`. False: no memory.

@@ -17,6 +17,7 @@ typedef struct {
     const Unknowns *unknowns; // none, when only states are estimated
     Freedom *freedoms;
     int freedom_count;
+    bool holds_unmeasured; // freedoms that no column bears on stay as the scene writes them
     Crew crew;
 } Estimate;
 
@@ -40,6 +41,10 @@ void estimate_free(Estimate *estimate);
 
 static inline int estimate_width(const Estimate *estimate) {
     return estimate->freedom_count + estimate->unknowns->free_count;
+}
+
+static inline bool is_unmeasured(const Run *run, const Freedom *freedom) {
+    return run->unmeasured[freedom->body] >> (3 * freedom->vector + freedom->axis) & 1;
 }
 
 bool window_create(Arena *arena, const Estimate *estimate, Run *run, int first, int count,

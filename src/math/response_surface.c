@@ -40,10 +40,13 @@ void surface_sample(Surface *surface, int samples) {
 }
 
 static double mean_value(const Surface *surface, int sample) {
-    double sum = 0;
+    double sum = 0, count = 0;
     for (int t = 0; t < surface->terms; t++)
-        sum += surface->values[(ptrdiff_t)sample * surface->terms + t];
-    return sum / surface->terms;
+        if (!surface->ignored || !surface->ignored[t]) {
+            sum += surface->values[(ptrdiff_t)sample * surface->terms + t];
+            count++;
+        }
+    return sum / count;
 }
 
 // 1, y[i], then y[i] y[j] for j <= i (halved on the diagonal). Returns the sample's weight.
@@ -59,7 +62,7 @@ static double monomials(const Surface *surface, int sample, double *basis) {
             *square++ = y[i] * y[j] * (i == j ? 0.5 : 1);
     }
     double distance = dense_dot(y, y, n) / 2.5;
-    return isfinite(mean_value(surface, sample)) ? 1 / (1 + distance * distance * distance) : 0;
+    return 1 / (1 + distance * distance * distance);
 }
 
 typedef struct {
@@ -78,7 +81,7 @@ static bool fit_quadratic(const Surface *surface, double rise, Quadratic *quadra
         return false;
     for (int sample = 0; sample < surface->count; sample++) {
         double basis[MOST_COEFFICIENTS], weight = monomials(surface, sample, basis);
-        double value = weight > 0 ? mean_value(surface, sample) : 0;
+        double value = mean_value(surface, sample);
         for (int i = 0; i < size; i++) {
             quadratic->coefficients[i] += weight * basis[i] * value;
             for (int j = 0; j <= i; j++)
@@ -146,7 +149,7 @@ bool surface_pulls(Surface *surface, double rise, double *pulls) {
         double own[MOST_COEFFICIENTS] = {0}, basis[MOST_COEFFICIENTS];
         for (int sample = 0; sample < surface->count; sample++) {
             double weight = monomials(surface, sample, basis);
-            for (int i = 0; weight > 0 && i < quadratic.size; i++)
+            for (int i = 0; i < quadratic.size; i++)
                 own[i] += weight * basis[i] *
                           surface->values[(ptrdiff_t)sample * surface->terms + t] / surface->terms;
         }
