@@ -100,7 +100,8 @@ static bool restitute(const Substep *step, Work *work) {
     Workspace *workspace = step->workspace;
     TapeMark mark = tape_mark(step->tape);
     copy_frames(step->island, step->frames, workspace->probe);
-    for (double weakening = 1;; weakening = weakening > 0.2 ? weakening - 0.05 : 0) {
+    for (int percent = 100;; percent = percent > 20 ? percent - 5 : 0) {
+        double weakening = percent / 100.0;
         if (!pose_restitution(step, weakening) || !solve(step, &workspace->second))
             return false;
         Work more = impulse_work(step, &workspace->second, 1, workspace->probe, step->frames);
