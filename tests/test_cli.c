@@ -28,7 +28,7 @@ static int enter_with_files(void **state) {
 
 static void every_command_has_help_with_an_example(void **state) {
     (void)state;
-    const char *commands[] = {"", "simulate", "fit", "predict", "score", "show", "convert"};
+    const char *commands[] = {"", "simulate", "fit", "predict", "score", "plan", "show", "convert"};
     for (size_t i = 0; i < sizeof commands / sizeof *commands; i++) {
         Outcome help = shell_run("visviva %s --help", commands[i]);
         assert_int_equal(help.status, 0);

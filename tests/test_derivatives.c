@@ -1,9 +1,10 @@
 // Forward derivatives of rollouts by every number of a scene, start states included, against
-// central differences. `test_derivatives FIRST COUNT` tries other seeds.
+// central differences, and reverse ones against the forward ones. `test_derivatives FIRST COUNT`
+// tries other seeds.
 #include <stdlib.h>
 
 #include "format/scene/scene_file.h"
-#include "step/tangents.h"
+#include "step/adjoint.h"
 #include "support/check.h"
 #include "support/motion.h"
 
@@ -93,6 +94,57 @@ static double derivative_error(Simulation *simulation, const Tangents *tangents,
     return error / length;
 }
 
+// The loss is a sum over the final frames' slots, each with a weight of its own.
+static double slot_weight(int body, int slot) {
+    return sin(1 + body * FRAME_SLOTS + slot);
+}
+
+static void observe_ending(void *self, Simulation *simulation, bool at_stop, Slot loss) {
+    const Rollout *rollout = self;
+    if (!at_stop || !simulation->tape || simulation->state.time < rollout->duration)
+        return;
+    for (int b = 0; b < rollout->scene.body_count; b++)
+        for (int k = 0; k < FRAME_SLOTS && rollout->scene.bodies[b].motion == MOTION_FREE; k++)
+            tape_link_scaled(simulation->tape, loss,
+                             slot_at(*frame_slot(&simulation->state.frames[b], k / 3), k % 3), 1,
+                             slot_weight(b, k));
+}
+
+static int count_wrong_adjoints(const Scene *scene, const Tangents *tangents, Ending *ending,
+                                double duration, bool checkpointed) {
+    Context context = {.threads = 1};
+    Rollout rollout = {.duration = duration, .rate = STRETCHES / duration};
+    Crew crew;
+    assert_true(rollout_create(&context, scene, NULL, &rollout));
+    rollout.recorded_at_once = checkpointed ? 0 : SIZE_MAX;
+    for (NumberId id = 1; id < scene->number_count; id++)
+        assert_true(rollout_add_variable(&context, &rollout,
+                                         (Variable){.name = "", .numbers = {id}, .width = 1}));
+    double values[scene->number_count], gradient[scene->number_count];
+    rollout_written_values(&rollout, values);
+    assert_true(crew_create(&context, &rollout.scene, 0, &crew));
+    assert_true(rollout_pull(crew.workers, &rollout, values, (Observer){observe_ending, &rollout},
+                             gradient));
+    int wrong = 0;
+    for (NumberId id = 1; id < scene->number_count; id++) {
+        double forward = 0, size = 1;
+        for (int b = 0; b < scene->body_count; b++)
+            for (int k = 0; k < FRAME_SLOTS && scene->bodies[b].motion == MOTION_FREE; k++) {
+                Slot slot = slot_at(*frame_slot(&ending->frames[b], k / 3), k % 3);
+                forward += slot_weight(b, k) * tangents_of(tangents, slot)[id];
+                size += fabs(tangents_of(tangents, slot)[id]);
+            }
+        if (fabs(gradient[id - 1] - forward) < 1e-5 * size)
+            continue;
+        wrong++;
+        print_message("by %s: %g in reverse, %g forwards\n", scene->numbers[id].name,
+                      gradient[id - 1], forward);
+    }
+    crew_free(&crew);
+    rollout_free(&rollout);
+    return wrong;
+}
+
 // A difference that straddles a change in the count of substeps is wrong, so three widths are
 // tried.
 static int count_wrong_derivatives(const char *text, int seed, double duration, double tolerance) {
@@ -102,7 +154,8 @@ static int count_wrong_derivatives(const char *text, int seed, double duration, 
     assert_true(simulation && scene->body_count <= MOST_BODIES);
     Tangents tangents = {0};
     Ending ending = differentiate(simulation, &tangents, duration);
-    int wrong = 0;
+    int wrong = count_wrong_adjoints(scene, &tangents, &ending, duration, false) +
+                count_wrong_adjoints(scene, &tangents, &ending, duration, true);
     for (NumberId id = 1; id < scene->number_count; id++) {
         double error = INFINITY;
         for (int k = 0; k < 3 && !(error < tolerance); k++)

@@ -2,10 +2,12 @@
 #pragma once
 
 #include "base/context.h"
+#include "step/batch.h"
 #include "visviva.h"
 
 struct vv_context {
     Context inner;
+    Sweeps sweeps;
 };
 
 // Clears the last error and returns the context for the layers below. NULL stays NULL.

@@ -43,5 +43,7 @@ const char *vv_context_message(const vv_context *context) {
 }
 
 void vv_context_free(vv_context *context) {
+    if (context)
+        sweeps_free(&context->sweeps);
     free(context);
 }

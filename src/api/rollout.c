@@ -175,7 +175,7 @@ vv_status vv_rollout_run(vv_context *context, const vv_rollout *rollout, size_t 
         !prepare(call, rollout, runs, values, &batch))
         return call_end(call, false);
     batch.outputs = outputs;
-    return call_end(call, batch_run(call, &batch));
+    return call_end(call, batch_run(call, &batch, &context->sweeps));
 }
 
 vv_status vv_rollout_gradient(vv_context *context, const vv_rollout *rollout, size_t runs,
@@ -188,7 +188,7 @@ vv_status vv_rollout_gradient(vv_context *context, const vv_rollout *rollout, si
         return call_end(call, false);
     batch.adjoints = adjoints;
     batch.gradient = gradient;
-    return call_end(call, batch_run(call, &batch));
+    return call_end(call, batch_run(call, &batch, &context->sweeps));
 }
 
 void vv_rollout_free(vv_rollout *rollout) {

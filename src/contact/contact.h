@@ -6,6 +6,7 @@
 
 // Gaps, as fractions of the thinner shape's inner radius.
 static const double GAP_ZERO = 1e-10;    // an impact is located this closely
+static const double GAP_MET = 1e-8;      // closer contacts close at the very time of an impact
 static const double GAP_TOUCHING = 1e-4; // closer contacts bear load, and join a neighbour's impact
 static const double GAP_HELD = 1e-2;     // a loaded contact stays one this far
 

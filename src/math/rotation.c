@@ -12,8 +12,8 @@ static Mat3 cross_polynomial(Vec3 t, double linear, double quadratic) {
     return m;
 }
 
-// exp(t + dt) = exp(J dt) exp(t), with J = 1 + (1 - cos a)/a^2 [t]x + (a - sin a)/a^3 [t]x^2.
-static Mat3 left_jacobian(Vec3 turn) {
+// J = 1 + (1 - cos a)/a^2 [t]x + (a - sin a)/a^3 [t]x^2
+Mat3 left_jacobian(Vec3 turn) {
     double s = vec3_dot(turn, turn);
     if (s < 0.04)
         return cross_polynomial(

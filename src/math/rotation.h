@@ -53,6 +53,8 @@ Rotation rotation_inverse(Tape *tape, Rotation r);
 // The turn by |turn| radians about `turn`, and back.
 Rotation rotation_exp(Tape *tape, Real3 turn);
 Real3 rotation_log(Tape *tape, Rotation r);
+// The J of exp(turn + d) = exp(J d) exp(turn).
+Mat3 left_jacobian(Vec3 turn);
 // From a quaternion of any length but zero.
 Rotation rotation_from_quaternion(Tape *tape, Real w, Real3 v);
 

@@ -5,7 +5,7 @@ static const double REACHED = 1e-5;
 
 typedef struct {
     const Task *task;
-    Outcome *outcome;
+    Evaluation *outcome;
     Frame *frames; // of which a watch fills one
 } Judge;
 
@@ -99,10 +99,10 @@ static double add_effort(const Task *task, const double *values, double *gradien
     return sum;
 }
 
-bool task_evaluate(Worker *worker, const Task *task, const double *values, Outcome *outcome,
+bool task_evaluate(Worker *worker, const Task *task, const double *values, Evaluation *outcome,
                    double *gradient) {
     const Rollout *rollout = &task->rollout;
-    *outcome = (Outcome){.loss = INFINITY, .goals = outcome->goals};
+    *outcome = (Evaluation){.loss = INFINITY, .goals = outcome->goals};
     ArenaMark mark = arena_mark(&worker->scratch);
     Judge judge = {task, outcome, ARENA_TAKE(&worker->scratch, Frame, rollout->scene.body_count)};
     if (!judge.frames)

@@ -21,12 +21,12 @@ typedef struct {
     bool flat;    // the goals' part of the gradient is zero, when that was asked for
     long impacts;
     Doubts doubts;
-} Outcome;
+} Evaluation;
 
 // Its simulations watch the goals' impacts. It needs crew_free even after a failure.
 bool task_crew_create(const Context *context, const Task *task, Crew *crew);
 // `gradient` may be NULL. On failure the error is in the worker's context.
-bool task_evaluate(Worker *worker, const Task *task, const double *values, Outcome *outcome,
+bool task_evaluate(Worker *worker, const Task *task, const double *values, Evaluation *outcome,
                    double *gradient);
 
 bool goal_is_reached(const Goal *goal, const GoalResult *result);

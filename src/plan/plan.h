@@ -13,7 +13,7 @@ typedef struct {
 typedef struct {
     Arena arena;
     double *values, *gradient, *scales; // flat vectors
-    Outcome outcome;
+    Evaluation outcome;
     bool *unmoved; // [goal]: it is not reached, and no small change moves it
     double first_loss;
     int iterations, starts; // in all

@@ -8,8 +8,12 @@
 // A round tries SAMPLES random values and descends from the most promising DESCENTS of them.
 enum { SAMPLES = 512, DESCENTS = 8, SCOUTING_ITERATIONS = 60, MOST_ROUNDS = 1000 };
 enum { PATIENCE = 4 }; // rounds without a gain, where impacts make the loss rough
-static const double SCOUTING_STALL = 1e-3, FINAL_STALL = 1e-9;
-static const double SOLVED = 1e-22; // of the loss at the start
+// Relative gains at which a descent ends. Without effort the loss should fall to zero, and one that
+// falls slowly is better left for another start.
+static const double EFFORT_STALL = 1e-3, ZERO_SEEKING_STALL = 5e-2, FINAL_STALL = 1e-7;
+enum { MOST_HOPS = 16 };
+static const double FIRST_HOP = 0.04; // of the duration
+static const double SOLVED = 1e-22;   // of the loss at the start
 
 typedef struct {
     int index;
@@ -20,7 +24,7 @@ typedef struct {
 
 typedef struct {
     double *values;
-    Outcome outcome;
+    Evaluation outcome;
     Minimum minimum;
 } Candidate;
 
@@ -30,9 +34,11 @@ typedef struct {
     Plan *plan;
     uint64_t seed;
     double deadline;
+    double stalled; // for all descents but the last
 
     double *metric; // a control's rows count together as much as one number
     int round;
+    bool hopped;
     Sample samples[SAMPLES];
     Candidate candidates[DESCENTS];
 } Search;
@@ -42,14 +48,14 @@ typedef struct {
 typedef struct {
     Worker *worker;
     const Task *task;
-    Outcome *outcome;
+    Evaluation *outcome;
     int most_missing;
     bool keeps_touch;
 } Slope;
 
 static double evaluate_slope(void *self, const double *values, double *gradient) {
     Slope *slope = self;
-    const Outcome *outcome = slope->outcome;
+    const Evaluation *outcome = slope->outcome;
     if (!task_evaluate(slope->worker, slope->task, values, slope->outcome, gradient))
         return INFINITY;
     bool lost = slope->keeps_touch && outcome->flat && !outcome->reached;
@@ -79,7 +85,7 @@ static void descend(Worker *worker, const Search *search, int iterations, double
     task_evaluate(worker, task, candidate->values, &candidate->outcome, NULL);
 }
 
-static bool is_better(const Outcome *a, const Outcome *b, double margin) {
+static bool is_better(const Evaluation *a, const Evaluation *b, double margin) {
     if (isfinite(a->loss) && a->missing_count != b->missing_count)
         return a->missing_count < b->missing_count;
     return a->loss < b->loss * (1 - margin);
@@ -98,16 +104,76 @@ static void offer(const Search *search, const Candidate *candidate) {
 }
 
 // Descends from the best so far as long as that helps.
-static void refine(Worker *worker, Search *search) {
+static void refine(Worker *worker, Search *search, double stalled) {
     Candidate *candidate = &search->candidates[0];
     int left = search->options->iterations;
+    if (search->plan->starts == 1 && !search->hopped) // it goes on with the first descent
+        left -= search->plan->iterations;
     for (int keeps_touch = 1; keeps_touch >= 0 && left > 0; keeps_touch--) {
         memcpy(candidate->values, search->plan->values,
                (size_t)search->task->rollout.size * sizeof(double));
-        descend(worker, search, left, FINAL_STALL, keeps_touch, candidate);
+        descend(worker, search, left, stalled, keeps_touch, candidate);
         offer(search, candidate);
         left -= candidate->minimum.iterations;
         search->plan->converged = candidate->minimum.converged;
+    }
+}
+
+// Plays every control `stretch` times slower, and weaker by its square, which leaves the path of a
+// free mass as it is.
+static void stretch_controls(const Task *task, const double *from, double stretch, double *to) {
+    const Rollout *rollout = &task->rollout;
+    memcpy(to, from, (size_t)rollout->size * sizeof(double));
+    for (const Variable *variable = rollout->variables;
+         variable < rollout->variables + rollout->variable_count; variable++)
+        for (int row = 0; variable_is_control(variable) && row < variable->rows; row++) {
+            int source = variable_row(variable, (row + 0.5) / variable->rate / stretch);
+            for (int c = 0, i = variable->offset + row * variable->width; c < variable->width;
+                 c++, i++) {
+                double value = from[i + (source - row) * variable->width] / (stretch * stretch);
+                to[i] = fmin(fmax(value, task->lower[i]), task->upper[i]);
+            }
+        }
+}
+
+static void scout(Worker *worker, int index, void *shared) {
+    Search *search = shared;
+    int iterations = (int)smaller(search->options->iterations, SCOUTING_ITERATIONS);
+    descend(worker, search, iterations, search->stalled, true, &search->candidates[index]);
+}
+
+// Descends from the first `count` candidates, and keeps the best. False when time ran out.
+static bool scout_candidates(const Crew *crew, Search *search, int count) {
+    for (int k = 0; k < count; k++) {
+        search->candidates[k].outcome.loss = INFINITY;
+        search->candidates[k].minimum.iterations = 0;
+    }
+    bool in_time = crew_run(crew, count, scout, search);
+    for (int k = 0; k < count; k++)
+        offer(search, &search->candidates[k]);
+    return in_time;
+}
+
+// Effort is paid for a whole row of a control, even if an impact makes its remainder useless. So
+// the loss has a shallow minimum wherever an impact meets the end of a row. This hops between them.
+static void retime(const Crew *crew, Search *search) {
+    const Task *task = search->task;
+    Plan *plan = search->plan;
+    if (!task_costs_effort(task) || !plan->outcome.impacts || !plan->converged)
+        return;
+    int rows = 1;
+    for (int k = 0; k < task->rollout.variable_count; k++)
+        rows = (int)larger(rows, task->rollout.variables[k].rows);
+    double hop = larger(FIRST_HOP, 2.0 / rows);
+    for (int attempt = 0; attempt < MOST_HOPS && hop * rows >= 1.5 && hop < 1; attempt++) {
+        Evaluation before = plan->outcome;
+        for (int k = 0; k < 2; k++)
+            stretch_controls(task, plan->values, k ? 1 + hop : 1 / (1 + hop),
+                             search->candidates[k].values);
+        search->hopped = true;
+        if (!scout_candidates(crew, search, 2))
+            break;
+        hop /= is_better(&plan->outcome, &before, EFFORT_STALL / 10) ? 1 : 2;
     }
 }
 
@@ -181,12 +247,6 @@ static int compare_samples(const void *left, const void *right) {
     return a->loss != b->loss ? (a->loss > b->loss) - (a->loss < b->loss) : a->index - b->index;
 }
 
-static void scout(Worker *worker, int index, void *shared) {
-    Search *search = shared;
-    int iterations = (int)smaller(search->options->iterations, SCOUTING_ITERATIONS);
-    descend(worker, search, iterations, SCOUTING_STALL, true, &search->candidates[index]);
-}
-
 // Near samples tend to return to the best so far, so they get few of the descents.
 static void choose_candidates(Search *search, int count) {
     qsort(search->samples, SAMPLES, sizeof(Sample), compare_samples);
@@ -222,16 +282,12 @@ static void search_rounds(Context *context, const Crew *crew, Search *search) {
             return;
         int count = (int)smaller(DESCENTS, search->options->starts - plan->starts);
         choose_candidates(search, count);
-        for (int k = 0; k < count; k++)
-            search->candidates[k].outcome.loss = INFINITY;
-        bool in_time = crew_run(crew, count, scout, search);
-        Outcome before = plan->outcome;
-        for (int k = 0; k < count; k++)
-            offer(search, &search->candidates[k]);
+        Evaluation before = plan->outcome;
+        bool in_time = scout_candidates(crew, search, count);
         plan->starts += count;
         context_progress(context, "searching", (double)plan->starts / search->options->starts);
         if (is_better(&plan->outcome, &before, 0))
-            refine(&crew->workers[0], search);
+            refine(&crew->workers[0], search, search->stalled);
         bool gained = is_better(&plan->outcome, &before, 0.01), rough = false;
         for (int k = 0; k < SAMPLES; k++)
             rough |= search->samples[k].impacts > 0;
@@ -251,6 +307,7 @@ bool search_for_plan(Context *context, const Crew *crew, const Task *task,
                      .plan = plan,
                      .seed = context->seed,
                      .deadline = crew->deadline,
+                     .stalled = task_costs_effort(task) ? EFFORT_STALL : ZERO_SEEKING_STALL,
                      .metric = ARENA_TAKE(&arena, double, rollout->size)};
     bool ready = search.metric;
     for (int k = 0; ready && k < DESCENTS; k++)
@@ -262,8 +319,11 @@ bool search_for_plan(Context *context, const Crew *crew, const Task *task,
     }
     if (ready) {
         plan->starts = 1;
-        refine(&crew->workers[0], &search);
+        refine(&crew->workers[0], &search, search.stalled);
         search_rounds(context, crew, &search);
+        retime(crew, &search);
+        if (plan->converged)
+            refine(&crew->workers[0], &search, FINAL_STALL);
     }
     arena_free(&arena);
     return ready && !crew_is_out_of_memory(crew);

@@ -2,7 +2,6 @@
 
 // The tape starts with the loss and the flat vector, so their adjoints gather over all stretches.
 enum { LOSS_SLOT = 1, FIRST_VALUE_SLOT = 2 };
-static const size_t RECORDED_AT_ONCE = (size_t)4 << 20; // bytes of tape
 
 // The equal steps between two stops, as simulation_advance takes them.
 typedef struct {
@@ -184,12 +183,12 @@ static void link_frames(Tape *tape, const Scene *scene, Frame *frames, const dou
 
 // Makes room for the adjoints of the whole tape, and clears those from `first` on.
 static bool clear_adjoints(Worker *worker, Slot first) {
-    const Tape *tape = &worker->tangents.tape;
+    const Tape *tape = &worker->sweep.tape;
     if (tape->out_of_memory ||
-        !ARRAY_RESERVE(worker->adjoints, worker->adjoint_capacity, tape->end.slots))
+        !ARRAY_RESERVE(worker->sweep.adjoints, worker->sweep.capacity, tape->end.slots))
         return worker_lacks_memory(worker);
-    memset(worker->adjoints + first, 0, (size_t)(tape->end.slots - first) * sizeof(double));
-    worker->adjoints[LOSS_SLOT] = 1;
+    memset(worker->sweep.adjoints + first, 0, (size_t)(tape->end.slots - first) * sizeof(double));
+    worker->sweep.adjoints[LOSS_SLOT] = 1;
     return true;
 }
 
@@ -227,8 +226,8 @@ static bool pull_remainder(Pass *pass, Checkpoint **latest) {
         link_frames(tape, scene, simulation->state.frames, carried);
         if (!clear_adjoints(worker, head.slots))
             return false;
-        tape_pull(tape, head, tape->end, worker->adjoints);
-        memcpy(carried, worker->adjoints + head.slots, carried_count * sizeof(double));
+        tape_pull(tape, head, tape->end, worker->sweep.adjoints);
+        memcpy(carried, worker->sweep.adjoints + head.slots, carried_count * sizeof(double));
         tape_rewind(tape, head);
         if (!checkpoint->previous)
             link_frames(tape, scene, checkpoint->state.frames, carried);
@@ -243,11 +242,11 @@ static size_t tape_bytes(const Tape *tape) {
 bool rollout_pull(Worker *worker, const Rollout *rollout, const double *values, Observer observer,
                   double *gradient) {
     Pass pass = {worker, worker->simulation, rollout, values, observer, {0, 0, 0, 0}};
-    Tape *tape = &worker->tangents.tape;
+    Tape *tape = &worker->sweep.tape;
     tape_clear(tape);
     tape_slots(tape, true, 1 + rollout->size);
     bool done = start(&pass, tape);
-    while (done && !is_finished(&pass) && tape_bytes(tape) < RECORDED_AT_ONCE)
+    while (done && !is_finished(&pass) && tape_bytes(tape) < rollout->recorded_at_once)
         done = take_step(&pass);
     done = done && clear_adjoints(worker, 0);
     if (done && !is_finished(&pass)) {
@@ -260,9 +259,9 @@ bool rollout_pull(Worker *worker, const Rollout *rollout, const double *values, 
     }
     if (!done)
         return false;
-    tape_pull(tape, (TapeMark){0}, tape->end, worker->adjoints);
+    tape_pull(tape, (TapeMark){0}, tape->end, worker->sweep.adjoints);
     for (int i = 0; i < rollout->size; i++) {
-        gradient[i] = worker->adjoints[FIRST_VALUE_SLOT + i];
+        gradient[i] = worker->sweep.adjoints[FIRST_VALUE_SLOT + i];
         if (!isfinite(gradient[i]))
             return FAIL_RUN(&worker->context,
                             "the gradient is beyond the range of numbers, as that of a long "

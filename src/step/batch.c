@@ -1,5 +1,7 @@
 #include "step/batch.h"
 
+#include <stdlib.h>
+
 #include "step/adjoint.h"
 
 typedef struct {
@@ -72,12 +74,34 @@ static void run_member(Worker *worker, int run, void *argument) {
     }
 }
 
-bool batch_run(Context *context, const Batch *batch) {
+void sweeps_free(Sweeps *sweeps) {
+    for (size_t k = 0; k < sweeps->count; k++)
+        sweep_free(&sweeps->items[k]);
+    free(sweeps->items);
+}
+
+static bool run_with_sweeps(const Crew *crew, Shared *shared, Sweeps *sweeps) {
+    if (!ARRAY_RESERVE(sweeps->items, sweeps->capacity, crew->count))
+        return false;
+    while (sweeps->count < (size_t)crew->count)
+        sweeps->items[sweeps->count++] = (Sweep){0};
+    for (int k = 0; k < crew->count; k++)
+        crew->workers[k].sweep = sweeps->items[k];
+    bool done = crew_run(crew, shared->batch->run_count, run_member, shared);
+    for (int k = 0; k < crew->count; k++) {
+        sweeps->items[k] = crew->workers[k].sweep;
+        crew->workers[k].sweep = (Sweep){0};
+    }
+    return done;
+}
+
+bool batch_run(Context *context, const Batch *batch, Sweeps *sweeps) {
     Shared shared = {batch, context, batch->run_count, {0}};
-    int threads = (int)smaller(context_threads(context), batch->run_count);
+    int threads =
+        batch->run_count > 1 ? (int)smaller(context_threads(context), batch->run_count) : 1;
     Crew crew;
     bool done = crew_create(&(Context){.threads = threads}, &batch->rollout->scene, 0, &crew) &&
-                crew_run(&crew, batch->run_count, run_member, &shared);
+                run_with_sweeps(&crew, &shared, sweeps);
     crew_free(&crew);
     if (!done)
         return FAIL_MEMORY(context);

@@ -2,7 +2,17 @@
 // caller's adjoints with their Jacobian.
 #pragma once
 
+#include "step/crew.h"
 #include "step/rollout.h"
+
+// Kept from one batch to the next, since fresh pages cost more than filling them does.
+// Zeroed, it is ready.
+typedef struct {
+    Sweep *items; // [thread]
+    size_t count, capacity;
+} Sweeps;
+
+void sweeps_free(Sweeps *sweeps);
 
 typedef struct {
     const Signal *signal;
@@ -20,4 +30,4 @@ typedef struct {
 } Batch;
 
 // On failure the error is that of the first run that failed.
-bool batch_run(Context *context, const Batch *batch);
+bool batch_run(Context *context, const Batch *batch, Sweeps *sweeps);

@@ -3,6 +3,11 @@
 #include <omp.h>
 #include <stdlib.h>
 
+void sweep_free(Sweep *sweep) {
+    tape_free(&sweep->tape);
+    free(sweep->adjoints);
+}
+
 bool crew_create(const Context *context, const Scene *scene, int watch_count, Crew *crew) {
     int count = context_threads(context);
     *crew = (Crew){calloc((size_t)count, sizeof(Worker)), 0, INFINITY};
@@ -18,7 +23,7 @@ void crew_free(Crew *crew) {
     for (int k = 0; k < crew->count; k++) {
         simulation_free(crew->workers[k].simulation);
         tangents_free(&crew->workers[k].tangents);
-        free(crew->workers[k].adjoints);
+        sweep_free(&crew->workers[k].sweep);
         arena_free(&crew->workers[k].scratch);
     }
     free(crew->workers);

@@ -5,12 +5,20 @@
 
 #include "step/tangents.h"
 
+// The memory of reverse differentiation. A zeroed Sweep is ready.
+typedef struct {
+    Tape tape;
+    double *adjoints; // [slot]
+    size_t capacity;
+} Sweep;
+
+void sweep_free(Sweep *sweep);
+
 typedef struct {
     Context context;
     Simulation *simulation;
     Tangents tangents;
-    double *adjoints; // [slot] of the same tape, when it is swept back
-    size_t adjoint_capacity;
+    Sweep sweep;
     Arena scratch; // released after each item
     bool out_of_memory;
 } Worker;

@@ -30,16 +30,32 @@ static Vec3 solve_turn(const Body *body, Real3 spin, Real3 momentum, Real durati
     return turn;
 }
 
+// d t = S^-1 d residual, where S = h I^-1 exp(-t) [L]x J(t) / 2 - 1 is minus its slope by t.
+static Slot differentiate_turn(Tape *tape, const Body *body, Real3 momentum, Real duration,
+                               Vec3 turn) {
+    Quat change = quat_exp(turn);
+    Mat3 rows, jacobian = left_jacobian(turn);
+    for (int i = 0; i < 3; i++) {
+        Vec3 turned = quat_apply(change, body->inverse_inertia.row[i].value);
+        Vec3 row = vec3_scale(duration.value / 2, vec3_cross(turned, momentum.value));
+        memcpy(rows.at[i], &row, sizeof row);
+    }
+    Mat3 slope = mat3_multiply(&rows, &jacobian);
+    for (int i = 0; i < 3; i++)
+        slope.at[i][i] -= 1;
+    Mat3 inverse = mat3_inverse(&slope);
+    Slot residual = turn_residual(tape, body, momentum, duration, real3(turn)).slot;
+    Slot slot = tape_slots(tape, true, 3);
+    tape_link(tape, slot, 3, residual, 3, &inverse);
+    return slot;
+}
+
 static void tumble(Tape *tape, const Body *body, Frame *frame, Real duration) {
     Real3 spin = rotation_undo(tape, frame->pose.rotation, frame->spin);
     Real3 momentum = real33_apply(tape, &body->inertia, spin);
     Real3 turn = real3(solve_turn(body, spin, momentum, duration));
-    if (tape && (momentum.slot | duration.slot)) {
-        TapeMark unknown = tape_mark(tape);
-        turn.slot = tape_slots(tape, true, 3);
-        turn.slot =
-            tape_root(tape, unknown, turn_residual(tape, body, momentum, duration, turn).slot, 3);
-    }
+    if (tape && (momentum.slot | duration.slot))
+        turn.slot = differentiate_turn(tape, body, momentum, duration, turn.value);
     Rotation change = rotation_exp(tape, turn);
     frame->pose.rotation = rotation_compose(tape, frame->pose.rotation, change);
     spin = real33_apply(tape, &body->inverse_inertia, rotation_undo(tape, change, momentum));

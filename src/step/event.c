@@ -245,7 +245,7 @@ static double pair_meeting_time(const Substep *step, const BodyPair *pair, doubl
 }
 
 // The time is the root of the closing gaps, each in units of its own closing speed: so when
-// several close at once, it moves by the mean of what each would ask.
+// several close at once and affect each other, it moves by the mean of what each would ask.
 static bool differentiate_time(const Substep *step, Real *time) {
     Workspace *workspace = step->workspace;
     Tape *tape = step->tape;
@@ -255,16 +255,18 @@ static bool differentiate_time(const Substep *step, Real *time) {
     for (int k = 0; k < step->island->body_count; k++)
         workspace->probe[step->island->bodies[k]] =
             frame_after(tape, step, step->island->bodies[k], guess);
-    if (!gather_contacts(tape, step->model, workspace->probe, step->island, 100 * GAP_ZERO,
-                         contacts))
+    if (!gather_contacts(tape, step->model, workspace->probe, step->island, GAP_MET, contacts))
+        return false;
+    for (int k = 0; k < step->island->body_count; k++)
+        workspace->probe[step->island->bodies[k]] =
+            frame_at(step, step->island->bodies[k], time->value);
+    if (!postpone_independent_hits(step, workspace->probe, contacts))
         return false;
     for (const Contact *contact = contacts->items; contact < contacts->items + contacts->count;
          contact++) {
         if (first_kick_block(step, contact->key))
             continue;
-        Frame a = frame_at(step, contact->key.a, time->value),
-              b = frame_at(step, contact->key.b, time->value);
-        double rate = touch_rate(&contact->touch, &a, &b);
+        double rate = contact_rate(contact, workspace->probe);
         if (rate < -1e-2 * step->slow && contact->touch.gap.value > -GAP_HELD * contact->size)
             sum = real_add_times(tape, sum, 1 / rate, contact->touch.gap);
     }

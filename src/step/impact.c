@@ -49,6 +49,8 @@ static void notice_hit(const Substep *step, const Contact *contact, double rate,
                                   !remembers_parts(&step->workspace->memories, contact->key);
     if (-rate <= step->slow || (previous && previous->key.a == a && previous->key.b == b))
         return;
+    simulation->doubts.tied |= previous && rebounds(step, contact, rate) &&
+                               rebounds(step, previous, contact_rate(previous, step->frames));
     simulation->impacts++;
     for (int k = 0; k < simulation->state.watch_count; k++) {
         Watch *watch = &simulation->state.watches[k];
@@ -118,6 +120,8 @@ bool resolve_impact(const Substep *step, double lookahead) {
     Workspace *workspace = step->workspace;
     Problem *problem = &workspace->first;
     const Contacts *contacts = &workspace->contacts;
+    if (lookahead == 0 && !postpone_independent_hits(step, step->frames, &workspace->contacts))
+        return false;
     const Contact *last_hit = NULL;
     bool closing = false, rebounding = false;
     for (const Contact *contact = contacts->items; contact < contacts->items + contacts->count;

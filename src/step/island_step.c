@@ -7,6 +7,8 @@ static const double SLOW_SHARE = 0.05;
 enum { PILE_CONTACTS = 64, PILE_IMPACTS = 48 };
 enum { MOST_STICKINGS = 24 };          // substeps of one step that are shortened for a slip's end
 static const double PILE_MARGIN = 0.5; // of a contact's size
+// Of a substep: in a shorter kick, rounding would hide the accelerations from a derivative.
+static const double LEAST_KICK = 1e-6;
 static const double SHORTEST_STEP = 1e-10;
 // A substep is split, into at most so many, when its contacts bend the motion by more than this.
 static const double MOST_BENDING = 0.04;
@@ -78,14 +80,19 @@ static bool kick_until_sticking(Substep *step, Real *duration) {
 static bool take_substep(Substep *step, Real *left, bool *hit) {
     double count = ceil(left->value / step->longest * (1 - 1e-6));
     step->h = count > 1 ? real_times(step->tape, 1 / count, *left) : *left;
+    if (left->value < LEAST_KICK * step->usual)
+        step->h = real(LEAST_KICK * step->usual);
     if (step->pile) {
         drop_distant_contacts(step);
         if (!resolve_impact(step, step->h.value))
             return false;
     }
     Real duration;
-    if (!kick_until_sticking(step, &duration) || !find_impact(step, &duration, hit) ||
-        !finish_substep(step, duration, *hit))
+    if (!kick_until_sticking(step, &duration))
+        return false;
+    if (duration.value > left->value)
+        duration = *left;
+    if (!find_impact(step, &duration, hit) || !finish_substep(step, duration, *hit))
         return false;
     bool is_rest = duration.value == left->value && duration.slot == left->slot && !*hit;
     *left = is_rest ? real(0) : real_sub(step->tape, *left, duration);

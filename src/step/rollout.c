@@ -5,7 +5,7 @@
 #include "model/numbers.h"
 #include "model/quantity.h"
 
-enum { MOST_VALUES = 100000000 };
+enum { MOST_VALUES = 100000000, RECORDED_AT_ONCE = 8 << 20 };
 
 static void *copy_into(Arena *arena, const void *items, int count, size_t size) {
     void *copy = arena_take(arena, (size_t)count, size);
@@ -30,6 +30,7 @@ static bool copy_numbers(Context *context, const Scene *scene, const char *label
 bool rollout_create(Context *context, const Scene *scene, const Recording *inputs,
                     Rollout *rollout) {
     Arena *arena = &rollout->arena;
+    rollout->recorded_at_once = RECORDED_AT_ONCE;
     rollout->scene = *scene;
     rollout->scene.arena = (Arena){0};
     rollout->scene.numbers = NULL;

@@ -21,6 +21,7 @@ typedef struct {
     const double *pauses;  // s: further stops, in any order
     int pause_count;
     Script script;
+    size_t recorded_at_once; // bytes of tape, beyond which a gradient takes checkpoints
     Variable *variables;
     int variable_count;
     int size; // of the flat vector

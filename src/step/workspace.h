@@ -83,6 +83,11 @@ bool find_sticking(const Substep *step, Real *duration, bool *too_early);
 // Shortens *duration to the first impact and sets *found. False: out of memory.
 bool find_impact(const Substep *step, Real *duration, bool *found);
 
+// coincidence.c
+// Of the hits of several pairs at once, removes those that do not affect the first. They are found
+// again in the next substep. False: out of memory.
+bool postpone_independent_hits(const Substep *step, const Frame *frames, Contacts *contacts);
+
 // impact.c
 // Contacts that would close within `lookahead` s take part, as well as those that touch.
 bool resolve_impact(const Substep *step, double lookahead);
