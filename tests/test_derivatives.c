@@ -21,14 +21,14 @@ typedef struct {
 // Runs with the model's numbers as they are set.
 static Ending roll_out(Simulation *simulation, Tangents *tangents, double duration) {
     Context context = {0};
-    Overlap overlap;
+    Settling overlap;
     simulation->tape = tangents ? &tangents->tape : NULL;
     simulation->differentiable = true;
     assert_true(model_evaluate(&context, simulation->tape, simulation->model));
     if (tangents)
         tangents->model = tape_mark(simulation->tape);
     simulation_reset(simulation, 0);
-    assert_true(simulation_settle(&context, simulation, &overlap));
+    assert_true(simulation_settle(&context, simulation, 0, &overlap));
     for (int k = 1; k <= STRETCHES; k++) {
         assert_true(simulation_advance(&context, simulation, duration * k / STRETCHES));
         assert_true(!tangents || tangents_carry(tangents, simulation));

@@ -19,13 +19,13 @@ typedef struct {
 
 static Simulation *start(const Scene *scene) {
     Context context = {0};
-    Overlap overlap;
+    Settling overlap;
     Simulation *simulation = simulation_create(scene, 0);
     assert_non_null(simulation);
     simulation->keeps_ledger = true;
     assert_true(model_evaluate(&context, NULL, simulation->model));
     simulation_reset(simulation, 0);
-    assert_true(simulation_settle(&context, simulation, &overlap));
+    assert_true(simulation_settle(&context, simulation, 0, &overlap));
     return simulation;
 }
 

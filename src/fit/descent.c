@@ -79,6 +79,25 @@ static void propose(Descent *descent, double damping) {
                         unknowns->items[i].high);
 }
 
+// Where the linear response misses by far, the start state is fitted afresh to the new unknowns.
+static void correct(Worker *worker, const Descent *descent, int item) {
+    Estimate estimate = *descent->shooting->estimate;
+    Unknowns moved = *estimate.unknowns;
+    const Window *window = &descent->shooting->windows[item];
+    double *offset = &descent->offsets[(ptrdiff_t)item * estimate.freedom_count];
+    Window copy;
+    moved.coordinates = descent->coordinates;
+    estimate.unknowns = &moved;
+    if (!window_create(&worker->scratch, &estimate, window->run, 0, 0, &copy)) {
+        worker->out_of_memory = true;
+        return;
+    }
+    window_copy(&estimate, window, &copy);
+    copy.offset = offset;
+    refine_start(worker, &estimate, &copy, 2, window->cost + 1, false);
+    descent->costs[item] = copy.cost;
+}
+
 static void trial_job(Worker *worker, int item, void *shared) {
     const Descent *descent = shared;
     const Estimate *estimate = descent->shooting->estimate;
@@ -107,6 +126,9 @@ static void trial_job(Worker *worker, int item, void *shared) {
         if (cost < window->cost + 1)
             break;
     }
+    if (estimate->unknowns->count && !window->pinned &&
+        descent->costs[item] > 1.1 * window->cost + 15)
+        correct(worker, descent, item);
 }
 
 // A window that fails on trial forbids the step, unless it had failed before.

@@ -29,6 +29,7 @@ static void lead_job(Worker *worker, int item, void *shared) {
         }
     }
     refine_start(worker, estimate, lead, 8, 0, false);
+    choose_seating(worker, estimate, lead);
     window_copy(estimate, lead, forecast->start);
 }
 

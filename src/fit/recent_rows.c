@@ -20,6 +20,7 @@ static void cut_down(Worker *worker, const Estimate *estimate, Window *window, i
     }
     window->damping = 1e-6;
     refine_start(worker, estimate, window, 5, 0, false);
+    choose_seating(worker, estimate, window);
 }
 
 static void test_job(Worker *worker, int item, void *shared) {

@@ -65,7 +65,8 @@ bool shooting_add_run(Shooting *shooting, Run *run, bool from_first_row) {
 static void guess_job(Worker *worker, int item, void *shared) {
     const Shooting *added = shared;
     guess_start(worker, added->estimate, &added->windows[item]);
-    refine_start(worker, added->estimate, &added->windows[item], 3, 0, false);
+    refine_start(worker, added->estimate, &added->windows[item], 2, 0, false);
+    choose_seating(worker, added->estimate, &added->windows[item]);
 }
 
 bool shooting_guess(Shooting *shooting, int first) {
@@ -74,28 +75,6 @@ bool shooting_guess(Shooting *shooting, int first) {
     if (!shooting_run(shooting, shooting->count - first, guess_job, &added))
         shooting->count = first; // they are only partly guessed
     return check_start(shooting);
-}
-
-// Fits, then lets the noise follow the residuals, until it no longer changes much.
-static void settle(Shooting *shooting, int iterations, double tolerance, double steady) {
-    for (int round = 0; round < 10 && !shooting->interrupted; round++) {
-        shooting_descend(shooting, iterations, tolerance);
-        if (shooting_update_noise(shooting) < steady)
-            break;
-    }
-}
-
-void shooting_polish(Shooting *shooting) {
-    settle(shooting, 10, 1e-5, 1.3);
-    shooting_descend(shooting, 10, 1e-6);
-}
-
-static double count_cells(const Window *window) {
-    const Run *run = window->run;
-    double cells = 0;
-    for (int cell = 0; cell < window->count * run->width; cell++)
-        cells += !isnan(run->measured[(ptrdiff_t)window->first * run->width + cell]);
-    return cells;
 }
 
 // What noise alone may add to a cost when this many freedoms are taken away.
@@ -114,6 +93,7 @@ static void repair_job(Worker *worker, int item, void *shared) {
     double suspect = 2 * count_cells(window) + 20;
     if (item % 2 != repair->parity || window->pinned)
         return;
+    choose_seating(worker, repair->shooting->estimate, window);
     if (window->cost > suspect && item > 0 && window[-1].run == window->run)
         restart_window(worker, repair->shooting->estimate, &window[-1], window);
     if (window->cost > suspect)
@@ -124,6 +104,23 @@ static void repair_job(Worker *worker, int item, void *shared) {
 static void repair_windows(Shooting *shooting) {
     for (int parity = 0; parity < 2; parity++)
         shooting_run(shooting, shooting->count, repair_job, &(Repair){shooting, parity});
+}
+
+// Fits, then lets the noise follow the residuals, until it no longer changes much.
+static void settle(Shooting *shooting, int iterations, double tolerance, double steady) {
+    for (int round = 0; round < 10 && !shooting->interrupted; round++) {
+        shooting_descend(shooting, iterations, tolerance);
+        double change = shooting_update_noise(shooting);
+        shooting_survey(shooting);
+        repair_windows(shooting);
+        if (change < steady)
+            break;
+    }
+}
+
+void shooting_polish(Shooting *shooting) {
+    settle(shooting, 10, 1e-5, 1.3);
+    shooting_descend(shooting, 10, 1e-6);
 }
 
 typedef struct {
@@ -247,7 +244,6 @@ void shooting_grow(Shooting *shooting, bool force) {
     double levels = log2((double)shooting->count / runs) + 2;
     context_progress(shooting->context, "fitting short windows", shooting->progress[0]);
     settle(shooting, 8, 2e-2, 2);
-    repair_windows(shooting);
     shooting_descend(shooting, 12, 3e-3);
     force = force && !shooting_survey(shooting);
     for (int level = 0;

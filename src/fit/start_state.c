@@ -192,6 +192,7 @@ static void guess_from_rows(Worker *worker, const Estimate *estimate, Window *wi
     }
     Window written = *window;
     written.pinned = true;
+    written.seat = 0;
     if (!window_start(worker, estimate, &written,
                       &(Trial){.coordinates = estimate->unknowns->coordinates}))
         return;
@@ -221,6 +222,7 @@ bool continue_window(Worker *worker, const Estimate *estimate, const Window *fro
     take_origins(worker->simulation, window->guess);
     memset(window->offset, 0, (size_t)estimate->freedom_count * sizeof(double));
     window->time = time;
+    window->seat = 0;
     return true;
 }
 
@@ -242,6 +244,44 @@ void restart_window(Worker *worker, const Estimate *estimate, const Window *prev
         return;
     }
     refine_start(worker, estimate, &other, 6, 0, false);
+    choose_seating(worker, estimate, &other);
     if (other.cost < window->cost)
+        window_copy(estimate, &other, window);
+}
+
+// m: how far from touching a lasting contact may seem.
+static double seat_width(const Data *data, const Run *run) {
+    double noise = 0;
+    for (const Channel *channel = run->channels; channel < run->channels + run->channel_count;
+         channel++)
+        for (int c = 0; channel->signal->kind == SIGNAL_POSITION && c < channel->signal->width; c++)
+            if (!isnan(run->filled[channel->offset + c]))
+                noise = larger(noise, data->noise[channel->index][c]);
+    return 5 * noise;
+}
+
+void choose_seating(Worker *worker, const Estimate *estimate, Window *window) {
+    const double allowance = 12; // what six more freedoms can gain from noise
+    Window other;
+    if (window->pinned || window->count < 3)
+        return;
+    if (!window_create(&worker->scratch, estimate, window->run, 0, 0, &other)) {
+        worker->out_of_memory = true;
+        return;
+    }
+    window_copy(estimate, window, &other);
+    other.damping = 1e-4;
+    if (window->seat > 0) {
+        if (window->cost < 1.5 * count_cells(window) ||
+            !continue_window(worker, estimate, window, window->time, &other))
+            return;
+    } else {
+        other.seat = seat_width(estimate->data, window->run);
+        Trial trial = {.coordinates = estimate->unknowns->coordinates, .offset = other.offset};
+        if (!window_start(worker, estimate, &other, &trial) || !worker->settling.seated)
+            return;
+    }
+    refine_start(worker, estimate, &other, 3, 0, false);
+    if (other.cost < window->cost + (other.seat > 0 ? allowance : -allowance))
         window_copy(estimate, &other, window);
 }

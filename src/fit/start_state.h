@@ -14,6 +14,10 @@ bool continue_window(Worker *worker, const Estimate *estimate, const Window *fro
 void restart_window(Worker *worker, const Estimate *estimate, const Window *previous,
                     Window *window);
 
+// A free start state lets a body that rests or slides hop to follow the noise, which makes the cost
+// rough and biases the unknowns. So a window is seated unless its rows clearly say otherwise.
+void choose_seating(Worker *worker, const Estimate *estimate, Window *window);
+
 // Levenberg-Marquardt on the start state; sets the window's cost. It stops early at `good_enough`.
 void refine_start(Worker *worker, const Estimate *estimate, Window *window, int iterations,
                   double good_enough, bool bridged);

@@ -130,9 +130,8 @@ bool window_start(Worker *worker, const Estimate *estimate, const Window *window
         return false;
     worker->tangents.model = tape_mark(simulation->tape);
     simulation_reset(simulation, window->time);
-    Overlap overlap;
     return (window->pinned || set_frames(worker, estimate, window, trial)) &&
-           simulation_settle(&worker->context, simulation, &overlap);
+           simulation_settle(&worker->context, simulation, window->seat, &worker->settling);
 }
 
 // The model's value less the measured one, by freedom; NaN where there is no measurement.
@@ -256,4 +255,12 @@ double window_cost(Worker *worker, const Estimate *estimate, const Window *windo
     }
     cost += add_pull(estimate, window, trial);
     return isnan(cost) ? INFINITY : cost;
+}
+
+double count_cells(const Window *window) {
+    const Run *run = window->run;
+    double cells = 0;
+    for (int cell = 0; cell < window->count * run->width; cell++)
+        cells += !isnan(run->measured[(ptrdiff_t)window->first * run->width + cell]);
+    return cells;
 }

@@ -26,6 +26,7 @@ typedef struct {
     int first, count; // rows of the run
     double time;      // of the start state; at or before the first row
     bool pinned;      // it starts from the written state
+    double seat;      // m: contacts closer than this at its start are taken as lasting ones
     Frame *guess;     // [body]
     double *offset;   // [freedom]: the start state is the guess moved by this
     double cost;      // about the sum of squared residuals, in deviations; infinite if it failed
@@ -51,6 +52,9 @@ bool window_create(Arena *arena, const Estimate *estimate, Run *run, int first, 
                    Window *window);
 // Everything but the memory that it points to.
 void window_copy(const Estimate *estimate, const Window *from, Window *to);
+
+// How many numbers its rows measure.
+double count_cells(const Window *window);
 
 typedef struct {
     const double *coordinates; // of the unknowns

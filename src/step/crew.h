@@ -19,7 +19,8 @@ typedef struct {
     Simulation *simulation;
     Tangents tangents;
     Sweep sweep;
-    Arena scratch; // released after each item
+    Settling settling; // of its latest start
+    Arena scratch;     // released after each item
     bool out_of_memory;
 } Worker;
 

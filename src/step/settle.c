@@ -1,12 +1,25 @@
 // Makes a start state possible: overlapping bodies are moved apart, by the least mass-weighted
-// motion, and their velocities are left alone.
+// motion, and their velocities are left alone. Contacts may also be seated: closed, and at rest.
 #include "step/workspace.h"
 
-enum { MOST_PASSES = 50 };
+enum { MOST_PASSES = 50, MOST_SEATING_PASSES = 6 };
+static const double WIDEST_SEAT = 0.2; // of a contact's size
+
+static bool is_seated(const Contact *contact, double seat) {
+    return seat > 0 && contact->rule->law == LAW_RIGID &&
+           contact->touch.gap.value < smaller(seat, WIDEST_SEAT * contact->size);
+}
+
+static void move_by(Tape *tape, Frame *frame, const Frame *motion) {
+    frame->pose.position = real3_add(tape, frame->pose.position, motion->velocity);
+    frame->pose.rotation =
+        rotation_compose(tape, rotation_exp(tape, motion->spin), frame->pose.rotation);
+    frame->angle += motion->spin.value.z;
+}
 
 // Solves for the velocity that would close every overlap in one second, and moves by it.
-static bool push_apart(Simulation *simulation, const Island *island, Overlap *deepest,
-                       bool *moved) {
+static bool push_apart(Simulation *simulation, const Island *island, double seat, bool first,
+                       Settling *settling, bool *moved) {
     Workspace *workspace = simulation->workspace;
     const Model *model = simulation->model;
     Tape *tape = simulation->tape;
@@ -14,24 +27,28 @@ static bool push_apart(Simulation *simulation, const Island *island, Overlap *de
     Contacts *contacts = &workspace->contacts;
     Problem *problem = &workspace->first;
     TapeMark mark = tape_mark(tape);
-    if (!gather_contacts(tape, model, frames, island, 10 * GAP_HELD, contacts))
+    if (!gather_contacts(tape, model, frames, island, WIDEST_SEAT, contacts))
         return false;
-    bool overlapping = false;
+    bool misplaced = false;
     problem_clear(problem);
     for (const Contact *contact = contacts->items; contact < contacts->items + contacts->count;
          contact++) {
         double depth = -contact->touch.gap.value;
         if (contact->rule->law == LAW_COMPLIANT && depth < contact->size)
             continue;
-        const Block *block = problem_add_contact(tape, problem, model, frames, contact, NULL);
+        Block *block = problem_add_contact(tape, problem, model, frames, contact, NULL);
         if (!block)
             return false;
         problem->rows[block->row].bias = contact->touch.gap;
-        overlapping |= depth > 100 * GAP_ZERO * contact->size;
-        if (depth > larger(deepest->depth, GAP_TOUCHING * contact->size))
-            *deepest = (Overlap){depth, contact->key.a, contact->key.b};
+        block->law = is_seated(contact, seat) ? NORMAL_HOLDS : NORMAL_PUSHES;
+        // A seated contact always moves once, so that its gap has no derivative left.
+        misplaced |=
+            (block->law == NORMAL_HOLDS ? fabs(depth) : depth) > 100 * GAP_ZERO * contact->size ||
+            (block->law == NORMAL_HOLDS && first);
+        if (depth > larger(settling->depth, GAP_TOUCHING * contact->size))
+            *settling = (Settling){depth, contact->key.a, contact->key.b, false};
     }
-    if (!overlapping) {
+    if (!misplaced) {
         tape_rewind(tape, mark);
         return true;
     }
@@ -40,38 +57,59 @@ static bool push_apart(Simulation *simulation, const Island *island, Overlap *de
         workspace->probe[island->bodies[k]] = (Frame){.pose = frames[island->bodies[k]].pose};
     if (!solve_impulses(tape, &workspace->solver, problem, workspace->probe))
         return false;
-    for (int k = 0; k < island->body_count; k++) {
-        const Frame *motion = &workspace->probe[island->bodies[k]];
-        Frame *frame = &frames[island->bodies[k]];
-        frame->pose.position = real3_add(tape, frame->pose.position, motion->velocity);
-        frame->pose.rotation =
-            rotation_compose(tape, rotation_exp(tape, motion->spin), frame->pose.rotation);
-        frame->angle += motion->spin.value.z;
-    }
+    for (int k = 0; k < island->body_count; k++)
+        move_by(tape, &frames[island->bodies[k]], &workspace->probe[island->bodies[k]]);
     return true;
 }
 
-bool simulation_settle(Context *context, Simulation *simulation, Overlap *deepest) {
+static bool stop_seated_contacts(Simulation *simulation, const Island *island, double seat,
+                                 Settling *settling) {
     Workspace *workspace = simulation->workspace;
-    *deepest = (Overlap){0};
+    Frame *frames = simulation->state.frames;
+    Contacts *contacts = &workspace->contacts;
+    if (!gather_contacts(simulation->tape, simulation->model, frames, island, GAP_TOUCHING,
+                         contacts))
+        return false;
+    problem_clear(&workspace->first);
+    for (const Contact *contact = contacts->items; contact < contacts->items + contacts->count;
+         contact++) {
+        if (!is_seated(contact, seat))
+            continue;
+        Block *block = problem_add_contact(simulation->tape, &workspace->first, simulation->model,
+                                           frames, contact, NULL);
+        if (!block)
+            return false;
+        block->law = NORMAL_HOLDS;
+        settling->seated = true;
+    }
+    return solve_impulses(simulation->tape, &workspace->solver, &workspace->first, frames);
+}
+
+bool simulation_settle(Context *context, Simulation *simulation, double seat, Settling *settling) {
+    Workspace *workspace = simulation->workspace;
+    const Islands *islands = &workspace->islands;
+    *settling = (Settling){0};
     for (int b = 0; b < simulation->model->scene->body_count; b++)
-        workspace->reach[b] = 0.05 * simulation->model->bodies[b].radius;
+        workspace->reach[b] = WIDEST_SEAT * simulation->model->bodies[b].radius;
     bool moved = true;
-    for (int pass = 0; moved && pass < MOST_PASSES; pass++) {
+    for (int pass = 0; moved && pass < (seat > 0 ? MOST_SEATING_PASSES : MOST_PASSES); pass++) {
         moved = false;
         if (!workspace->islands_are_current && !update_islands(simulation))
             return FAIL_MEMORY(context);
-        for (int k = 0; k < workspace->islands.count; k++)
-            if (!push_apart(simulation, &workspace->islands.items[k], deepest, &moved))
+        for (int k = 0; k < islands->count; k++)
+            if (!push_apart(simulation, &islands->items[k], seat, pass == 0, settling, &moved))
                 return FAIL_MEMORY(context);
     }
+    for (int k = 0; seat > 0 && k < islands->count; k++)
+        if (!stop_seated_contacts(simulation, &islands->items[k], seat, settling))
+            return FAIL_MEMORY(context);
     return true;
 }
 
 bool simulation_settle_aloud(Context *context, Simulation *simulation) {
     const Scene *scene = simulation->model->scene;
-    Overlap overlap;
-    if (!simulation_settle(context, simulation, &overlap))
+    Settling overlap;
+    if (!simulation_settle(context, simulation, 0, &overlap))
         return false;
     if (overlap.depth > 0)
         context_warn(context,

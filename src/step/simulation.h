@@ -53,13 +53,15 @@ Simulation *simulation_create(const Scene *scene, int watch_count); // NULL: out
 void simulation_free(Simulation *simulation);
 
 // To start a run: evaluate the model, call simulation_reset, change any free body's frame, and call
-// simulation_settle, which pushes overlapping bodies apart. It returns the deepest overlap.
+// simulation_settle, which pushes overlapping bodies apart.
 void simulation_reset(Simulation *simulation, double time);
 typedef struct {
-    double depth; // m; 0 when it was too slight to mention
+    double depth; // m, of the deepest overlap; 0 when it was too slight to mention
     int a, b;
-} Overlap;
-bool simulation_settle(Context *context, Simulation *simulation, Overlap *deepest);
+    bool seated; // some contact was
+} Settling;
+// Contacts with a gap under `seat` m are closed too, and lose their normal velocity.
+bool simulation_settle(Context *context, Simulation *simulation, double seat, Settling *settling);
 // The same, with a warning about what was moved.
 bool simulation_settle_aloud(Context *context, Simulation *simulation);
 

@@ -7,7 +7,9 @@ static const double CONVERGED = 1e-10;
 static const double ACCEPTABLE = 10 * COMPLIANCE; // below this only the sharing of load is in doubt
 static const double NEAR = 1e-4;                  // below this the last factors serve again
 
-enum { ROUNDS = 6, STEPS_IN_A_ROUND = 9 };
+// Multiplications: past this, a large solve that has not converged ends with sweeps.
+static const double MOST_WORK = 1e6;
+enum { ROUNDS = 6, STEPS_IN_A_ROUND = 9, FEWEST_FACTORINGS = 3, LAST_SWEEPS = 60 };
 
 static void take_step(System *system) {
     band_solve(&system->newton, system->residual);
@@ -31,7 +33,7 @@ static void restart_after_sweeps(const Solver *solver, System *system, int sweep
     }
 }
 
-static bool run_round(System *system, double scale, bool careful) {
+static bool run_round(System *system, double scale, bool careful, int *factorings) {
     double previous = INFINITY, best = INFINITY;
     for (int step = 0; step <= STEPS_IN_A_ROUND; step++) {
         double error = system_linearize(system, step ? 0 : COMPLIANCE) / scale;
@@ -45,8 +47,11 @@ static bool run_round(System *system, double scale, bool careful) {
             break;
         bool damped = careful || error > previous;
         if (step == 0 || system->states_changed || error > NEAR ||
-            (error > ACCEPTABLE && error > 0.01 * previous))
+            (error > ACCEPTABLE && error > 0.01 * previous)) {
+            if (--*factorings < 0)
+                break;
             system_factor(system, COMPLIANCE + (damped ? 0.1 * smaller(error, 1) : 0));
+        }
         take_step(system);
         previous = error;
     }
@@ -54,13 +59,15 @@ static bool run_round(System *system, double scale, bool careful) {
 }
 
 bool newton_solve(const Solver *solver, System *system, double scale) {
-    for (int round = 0; round < ROUNDS; round++) {
-        if (run_round(system, scale, round > 0)) {
+    int factorings =
+        (int)clamp(MOST_WORK / (system->work + 1), FEWEST_FACTORINGS, ROUNDS * STEPS_IN_A_ROUND);
+    for (int round = 0; round < ROUNDS && factorings > 0; round++) {
+        if (run_round(system, scale, round > 0, &factorings)) {
             for (int i = 0; i < system->n; i++)
                 system->rows[i]->impulse.value = system->impulse[i];
             return true;
         }
-        restart_after_sweeps(solver, system, 8 << round);
+        restart_after_sweeps(solver, system, factorings > 0 ? 8 << round : LAST_SWEEPS);
     }
     return system_linearize(system, 0) / scale < 1e3 * ACCEPTABLE;
 }

@@ -3,7 +3,7 @@
 #include "step/impulse/system.h"
 
 // Beyond this many multiplications a row, a factorisation loses to sweeps.
-static const double MOST_WORK_PER_ROW = 5000;
+static const double MOST_WORK_PER_ROW = 2000;
 static const double PILE_TOLERANCE = 1e-4;
 enum { PILE_SWEEPS = 40, PILE_DERIVATIVE_SWEEPS = 4 };
 
