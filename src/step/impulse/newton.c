@@ -3,7 +3,7 @@
 #include "step/impulse/system.h"
 
 // Residuals, as shares of the largest speed in the problem.
-static const double CONVERGED = 1e-10;
+static const double CONVERGED = 1e-9;
 static const double ACCEPTABLE = 10 * COMPLIANCE; // below this only the sharing of load is in doubt
 static const double NEAR = 1e-4;                  // below this the last factors serve again
 
@@ -16,6 +16,16 @@ static void take_step(System *system) {
     for (int i = 0; i < system->n; i++)
         system->impulse[i] -= system->residual[i];
     band_add_product(&system->mobility, -1, system->residual, system->speed);
+}
+
+// One more step, towards the law without compliance, leaves an error of its square.
+static void remove_compliance(System *system) {
+    for (int k = 0, i = 0; k < system->block_count; i += system->blocks[k++]->tangents + 1)
+        for (int r = 0; r <= system->blocks[k]->tangents; r++)
+            for (int c = 0; c <= system->blocks[k]->tangents; c++)
+                system->residual[i + r] -= system->slopes[k].by_speed[r][c] * COMPLIANCE *
+                                           system->rows[i + c]->softness * system->impulse[i + c];
+    take_step(system);
 }
 
 static void store_impulses(const Solver *solver, const System *system, const double *impulses) {
@@ -35,19 +45,25 @@ static void restart_after_sweeps(const Solver *solver, System *system, int sweep
 
 static bool run_round(System *system, double scale, bool careful, int *factorings) {
     double previous = INFINITY, best = INFINITY;
+    bool damped = false;
     for (int step = 0; step <= STEPS_IN_A_ROUND; step++) {
-        double error = system_linearize(system, step ? 0 : COMPLIANCE) / scale;
-        if ((error < CONVERGED && step > 0) ||
-            (error < ACCEPTABLE && error > 0.3 * previous && step > 1))
+        double error = system_linearize(system) / scale;
+        bool stale = step == 0 || system->states_changed || damped;
+        if (error < CONVERGED || (error < ACCEPTABLE && error > 0.3 * previous && step > 2)) {
+            if (stale)
+                system_factor(system, COMPLIANCE);
+            if (error >= CONVERGED) // what is left lies along redundant rows
+                memset(system->residual, 0, (size_t)system->n * sizeof(double));
+            remove_compliance(system);
             return true;
+        }
         if (error < best || step == 0)
             memcpy(system->best, system->impulse, (size_t)system->n * sizeof(double));
         best = smaller(best, error);
         if (isinf(error) || step == STEPS_IN_A_ROUND)
             break;
-        bool damped = careful || error > previous;
-        if (step == 0 || system->states_changed || error > NEAR ||
-            (error > ACCEPTABLE && error > 0.01 * previous)) {
+        damped = careful || (error > previous && error > ACCEPTABLE);
+        if (stale || damped || error > NEAR || (error > ACCEPTABLE && error > 0.01 * previous)) {
             if (--*factorings < 0)
                 break;
             system_factor(system, COMPLIANCE + (damped ? 0.1 * smaller(error, 1) : 0));
@@ -69,5 +85,5 @@ bool newton_solve(const Solver *solver, System *system, double scale) {
         }
         restart_after_sweeps(solver, system, factorings > 0 ? 8 << round : LAST_SWEEPS);
     }
-    return system_linearize(system, 0) / scale < 1e3 * ACCEPTABLE;
+    return system_linearize(system) / scale < 1e3 * ACCEPTABLE;
 }

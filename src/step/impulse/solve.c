@@ -133,7 +133,7 @@ static bool differentiate_pile(Tape *tape, const Solver *solver, Problem *proble
         if (!system_outline(solver, problem, visit % problem->block_count, 1, &system) ||
             !system_assemble(solver, &system))
             return false;
-        system_linearize(&system, 0);
+        system_linearize(&system);
         if (system.blocks[0]->tight || system.blocks[0]->least.slot)
             differentiate(tape, solver, &system, frames);
         arena_release(solver->arena, mark);

@@ -162,7 +162,7 @@ static void linearize_friction(Block *block, const Row *rows, const double *p, c
     }
 }
 
-double system_linearize(System *system, double compliance) {
+double system_linearize(System *system) {
     double largest = 0;
     system->states_changed = false;
     for (int k = 0, i = 0; k < system->block_count; i += system->blocks[k++]->tangents + 1) {
@@ -171,7 +171,7 @@ double system_linearize(System *system, double compliance) {
         const double *p = &system->impulse[i];
         double *residual = &system->residual[i], u[3] = {0};
         for (int r = 0; r <= block->tangents; r++)
-            u[r] = system->speed[i + r] + compliance * rows[r].softness * p[r];
+            u[r] = system->speed[i + r] + COMPLIANCE * rows[r].softness * p[r];
         static const BlockSlope FLAT;
         Block before = {.tight = block->tight, .sliding = block->sliding};
         system->slopes[k] = FLAT;

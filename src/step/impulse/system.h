@@ -5,7 +5,7 @@
 #include "math/band.h"
 #include "step/impulse/problem.h"
 
-// In the Newton matrix, and in the first step, every row yields by this share of its own softness,
+// Every row yields by this share of its own softness,
 // so that redundant rows, such as a cube's four corners, share their load in one definite way:
 // as equal springs would, whatever their levers, so that derivatives need not follow the weights.
 static const double COMPLIANCE = 1e-7;
@@ -36,7 +36,7 @@ bool system_outline(const Solver *solver, Problem *problem, int first_block, int
 // Takes the rows' impulses and speeds.
 bool system_assemble(const Solver *solver, System *system);
 // Sets the residual, the slopes and each block's state. Returns the largest residual as a speed.
-double system_linearize(System *system, double compliance);
+double system_linearize(System *system);
 void system_factor(System *system, double compliance);
 
 // These work on the velocities in solver->bodies, which include the rows' present impulses.
