@@ -84,7 +84,8 @@ static const Workload WORKLOADS[] = {
 static double time_probe(Probe *probe, bool pulling) {
     double least = INFINITY;
     for (int attempt = 0; attempt < 7; attempt++) {
-        double started = cpu_seconds(), count = 0;
+        double started = cpu_seconds();
+        int count = 0;
         for (; cpu_seconds() - started < 0.02; count++)
             if (pulling)
                 probe_pull(probe);

@@ -62,7 +62,7 @@ static void a_goal_after_an_impact(void **state) {
     json_t *result =
         plan(THROW, "duration: 1\nvary: {disk.spin: {}}\n"
                     "goals: [{of: disk.vx, target: 0, time: {impact: [floor, disk]}}]");
-    assert_relative(result, "values/disk.spin", 12, 1e-6);
+    assert_relative(result, "values/disk.spin", 12.0, 1e-6);
     assert_relative(result, "goals/0/time", (0.4 + sqrt(0.16 + 2 * 9.81 * 0.55)) / 9.81, 1e-9);
     json_decref(result);
 }
@@ -77,7 +77,7 @@ static void goals_on_orientations_and_markers(void **state) {
              "  - {of: top.orientation, target: [-1, 0, 0, -1], time: 0.777}\n"
              "  - {of: tip.position, target: [3, 3, null], time: 0.777, weight: 0.01}");
     assert_relative(result, "values/top.spin/2", M_PI / 2 / 0.777, 1e-4);
-    assert_relative(result, "values/top.position/1", 2, 1e-4);
+    assert_relative(result, "values/top.position/1", 2.0, 1e-4);
     json_decref(result);
 }
 

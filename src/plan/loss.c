@@ -1,7 +1,6 @@
 #include "plan/loss.h"
 
-// A goal is reached within this share of its target's size, or of one SI unit if that is more.
-static const double REACHED = 1e-5;
+static const double REACHED = 1e-5; // the largest goal_miss
 
 typedef struct {
     const Task *task;
@@ -73,11 +72,15 @@ static void observe(void *self, Simulation *simulation, bool at_stop, Slot loss)
     }
 }
 
-bool goal_is_reached(const Goal *goal, const GoalResult *result) {
+double goal_miss(const Goal *goal, const GoalResult *result) {
     double size = 1;
     for (int c = 0; c < goal->signal->width; c++)
         size = fmax(size, fabs(goal->target[c]));
-    return !result->missing && result->distance <= REACHED * size;
+    return result->missing ? INFINITY : result->distance / size;
+}
+
+bool goal_is_reached(const Goal *goal, const GoalResult *result) {
+    return goal_miss(goal, result) <= REACHED;
 }
 
 static double add_effort(const Task *task, const double *values, double *gradient) {

@@ -17,8 +17,9 @@ typedef struct {
     double loss;       // infinity when the run failed
     GoalResult *goals; // the caller's memory
     int missing_count;
-    bool reached; // every goal with any weight
-    bool flat;    // the goals' part of the gradient is zero, when that was asked for
+    bool reached;       // every goal with any weight
+    bool flat;          // the goals' part of the gradient is zero, when that was asked for
+    double shaken_loss; // after a nudge, where the search found it fragile; otherwise 0
     long impacts;
     Doubts doubts;
 } Evaluation;
@@ -29,4 +30,6 @@ bool task_crew_create(const Context *context, const Task *task, Crew *crew);
 bool task_evaluate(Worker *worker, const Task *task, const double *values, Evaluation *outcome,
                    double *gradient);
 
+// The distance, as a share of the target's size or of one SI unit if that is more.
+double goal_miss(const Goal *goal, const GoalResult *result);
 bool goal_is_reached(const Goal *goal, const GoalResult *result);

@@ -10,10 +10,13 @@ enum { SAMPLES = 512, DESCENTS = 8, SCOUTING_ITERATIONS = 60, MOST_ROUNDS = 1000
 enum { PATIENCE = 4 }; // rounds without a gain, where impacts make the loss rough
 // Relative gains at which a descent ends. Without effort the loss should fall to zero, and one that
 // falls slowly is better left for another start.
-static const double EFFORT_STALL = 1e-3, ZERO_SEEKING_STALL = 5e-2, FINAL_STALL = 1e-7;
+static const double EFFORT_STALL = 1e-3, ZERO_SEEKING_STALL = 5e-2, FINAL_STALL = 1e-6;
 enum { MOST_HOPS = 16 };
 static const double FIRST_HOP = 0.04; // of the duration
-static const double SOLVED = 1e-22;   // of the loss at the start
+// A plan is fragile when a nudge of this share of the scales adds that much to a goal's miss. The
+// search ranks it by its loss after the nudge, since a model's errors would upset it as well.
+static const double NUDGE = 1e-4, FRAGILE = 1e-3;
+static const double SOLVED = 1e-22; // of the loss at the start
 
 typedef struct {
     int index;
@@ -42,6 +45,59 @@ typedef struct {
     Sample samples[SAMPLES];
     Candidate candidates[DESCENTS];
 } Search;
+
+static bool candidate_create(Arena *arena, const Task *task, Candidate *candidate) {
+    *candidate = (Candidate){.values = ARENA_TAKE(arena, double, task->rollout.size),
+                             .outcome.goals = ARENA_NEW(arena, GoalResult, task->goal_count)};
+    return candidate->values && candidate->outcome.goals;
+}
+
+// Moves each number by about `reach` of its scale; a control, by a line in time. A move past a
+// bound lands anywhere between the centre and that bound.
+static void scatter(const Task *task, const double *scales, const double *center, double reach,
+                    Random *random, double *values) {
+    const Rollout *rollout = &task->rollout;
+    for (const Variable *variable = rollout->variables;
+         variable < rollout->variables + rollout->variable_count; variable++)
+        for (int c = 0; c < variable->width; c++) {
+            double shift = random_normal(random), tilt = random_normal(random);
+            double share = random_uniform(random, 0, 1);
+            for (int row = 0; row < variable->rows; row++) {
+                int i = variable->offset + row * variable->width + c;
+                double phase = (row + 0.5) / variable->rows - 0.5;
+                double value = center[i] + reach * scales[i] * (shift + tilt * phase);
+                double bounded = fmin(fmax(value, task->lower[i]), task->upper[i]);
+                values[i] = bounded == value ? value : center[i] + share * (bounded - center[i]);
+            }
+        }
+}
+
+// The same slight change of every number, in one direction or the other.
+static bool evaluate_nudged(Worker *worker, const Task *task, const double *scales,
+                            const double *values, int sign, Candidate *nudged) {
+    Random random = random_stream(0, 0);
+    scatter(task, scales, values, sign * NUDGE, &random, nudged->values);
+    return task_evaluate(worker, task, nudged->values, &nudged->outcome, NULL);
+}
+
+static void measure_fragility(Worker *worker, const Search *search, Candidate *candidate) {
+    const Task *task = search->task;
+    ArenaMark mark = arena_mark(&worker->scratch);
+    Evaluation *outcome = &candidate->outcome;
+    Candidate nudged;
+    worker->out_of_memory |= !candidate_create(&worker->scratch, task, &nudged);
+    for (int sign = -1; !worker->out_of_memory && sign <= 1; sign += 2) {
+        bool done =
+            evaluate_nudged(worker, task, search->plan->scales, candidate->values, sign, &nudged);
+        for (int g = 0; done && g < task->goal_count; g++) {
+            const Goal *goal = &task->goals[g];
+            if (goal->weight > 0 && goal_miss(goal, &nudged.outcome.goals[g]) >
+                                        goal_miss(goal, &outcome->goals[g]) + FRAGILE)
+                outcome->shaken_loss = fmax(outcome->shaken_loss, nudged.outcome.loss);
+        }
+    }
+    arena_release(&worker->scratch, mark);
+}
 
 // A descent never gives up an impact that a goal needs. While it `keeps_touch`, neither does it
 // step to where nothing moves the goals, from which there would be no way back.
@@ -83,12 +139,14 @@ static void descend(Worker *worker, const Search *search, int iterations, double
     if (!quasi_newton_minimize(&worker->scratch, &problem, candidate->values, &candidate->minimum))
         worker->out_of_memory = true;
     task_evaluate(worker, task, candidate->values, &candidate->outcome, NULL);
+    if (search->plan->starts > 1 && !task_costs_effort(task) && isfinite(candidate->outcome.loss))
+        measure_fragility(worker, search, candidate);
 }
 
 static bool is_better(const Evaluation *a, const Evaluation *b, double margin) {
     if (isfinite(a->loss) && a->missing_count != b->missing_count)
         return a->missing_count < b->missing_count;
-    return a->loss < b->loss * (1 - margin);
+    return fmax(a->loss, a->shaken_loss) < fmax(b->loss, b->shaken_loss) * (1 - margin);
 }
 
 static void offer(const Search *search, const Candidate *candidate) {
@@ -177,26 +235,6 @@ static void retime(const Crew *crew, Search *search) {
     }
 }
 
-// Moves each number by about `reach` of its scale; a control, by a line in time. A move past a
-// bound lands anywhere between the centre and that bound.
-static void scatter(const Task *task, const double *scales, const double *center, double reach,
-                    Random *random, double *values) {
-    const Rollout *rollout = &task->rollout;
-    for (const Variable *variable = rollout->variables;
-         variable < rollout->variables + rollout->variable_count; variable++)
-        for (int c = 0; c < variable->width; c++) {
-            double shift = random_normal(random), tilt = random_normal(random);
-            double share = random_uniform(random, 0, 1);
-            for (int row = 0; row < variable->rows; row++) {
-                int i = variable->offset + row * variable->width + c;
-                double phase = (row + 0.5) / variable->rows - 0.5;
-                double value = center[i] + reach * scales[i] * (shift + tilt * phase);
-                double bounded = fmin(fmax(value, task->lower[i]), task->upper[i]);
-                values[i] = bounded == value ? value : center[i] + share * (bounded - center[i]);
-            }
-        }
-}
-
 // Every fourth sample looks near the best so far, and the others far around the start.
 static bool is_near(int index) {
     return index % 4 == 0;
@@ -213,12 +251,6 @@ static void draw_sample(const Search *search, int index, double *values) {
 
 static bool is_same_distance(const GoalResult *a, const GoalResult *b) {
     return fabs(a->distance - b->distance) <= 1e-11 * a->distance;
-}
-
-static bool candidate_create(Arena *arena, const Task *task, Candidate *candidate) {
-    *candidate = (Candidate){.values = ARENA_TAKE(arena, double, task->rollout.size),
-                             .outcome.goals = ARENA_NEW(arena, GoalResult, task->goal_count)};
-    return candidate->values && candidate->outcome.goals;
 }
 
 static void try_sample(Worker *worker, int index, void *shared) {
@@ -268,7 +300,8 @@ static bool has_unmoved_goal(const Search *search) {
 // Where effort is traded against the goals, missing them is no sign of a poor minimum.
 static bool should_look_further(const Search *search) {
     const Plan *plan = search->plan;
-    if (plan->outcome.reached || plan->starts >= search->options->starts)
+    bool solved = plan->outcome.reached && plan->outcome.shaken_loss == 0;
+    if (solved || plan->starts >= search->options->starts)
         return false;
     return has_unmoved_goal(search) || search->round > 0 ||
            (plan->converged && !task_costs_effort(search->task));
@@ -283,12 +316,12 @@ static void search_rounds(Context *context, const Crew *crew, Search *search) {
         int count = (int)smaller(DESCENTS, search->options->starts - plan->starts);
         choose_candidates(search, count);
         Evaluation before = plan->outcome;
-        bool in_time = scout_candidates(crew, search, count);
         plan->starts += count;
+        bool in_time = scout_candidates(crew, search, count);
         context_progress(context, "searching", (double)plan->starts / search->options->starts);
         if (is_better(&plan->outcome, &before, 0))
             refine(&crew->workers[0], search, search->stalled);
-        bool gained = is_better(&plan->outcome, &before, 0.01), rough = false;
+        bool gained = is_better(&plan->outcome, &before, before.reached ? 1 : 0.01), rough = false;
         for (int k = 0; k < SAMPLES; k++)
             rough |= search->samples[k].impacts > 0;
         fruitless = gained ? 0 : fruitless + 1;
@@ -343,9 +376,7 @@ bool find_unmoved_goals(const Crew *crew, const Task *task, Plan *plan) {
     if (!candidate_create(&worker->scratch, task, &nudged))
         return worker_lacks_memory(worker);
     for (int sign = -1; any && sign <= 1; sign += 2) {
-        Random random = random_stream(0, 0);
-        scatter(task, plan->scales, plan->values, sign * 1e-4, &random, nudged.values);
-        bool done = task_evaluate(worker, task, nudged.values, &nudged.outcome, NULL);
+        bool done = evaluate_nudged(worker, task, plan->scales, plan->values, sign, &nudged);
         any = false;
         for (int g = 0; g < task->goal_count; g++) {
             plan->unmoved[g] &=

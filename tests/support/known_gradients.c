@@ -30,8 +30,9 @@
     BALL("a", "velocity: [1, 0]")                                                                  \
     BALL("b", "position: [0.525, 0]")                                                              \
     BALL("c", "position: [0, 1], velocity: [2, 0]")                                                \
-        BALL("d", "position: [0.85, 1]") "forces: {tie: {kind: spring, between: [a, c], "          \
-                                         "stiffness: 0, length: 1}}"
+    BALL("d", "position: [0.85, 1]")                                                               \
+    "forces: {tie: {kind: spring, between: [a, c], "                                               \
+    "stiffness: 0, length: 1}}"
 
 // Each line gives the closed form from which the numbers follow. T is the duration.
 const KnownGradient KNOWN_GRADIENTS[] = {

@@ -37,7 +37,7 @@ json_t *plan_published_task(const PublishedTask *task) {
     return result;
 }
 
-const Transfer TRANSFERS[] = {{"billiards", "task", "cue.velocity 0.02 4 3", false},
+const Transfer TRANSFERS[] = {{"billiards", "task", "cue.velocity 0.02 16 3", false},
                               {"throwing", "second_bounce", "disk.velocity 1 8 1.2", false},
                               {"throwing", "straight_up", "disk.velocity 1 8 1.2", true},
                               {0}};
