@@ -216,6 +216,30 @@ static void test_springs_drag_and_tumbling(void **state) {
         "  air: {kind: drag, linear: 0.1~1, quadratic: 0.1~1}\n");
 }
 
+static void test_hinges_with_limits_and_losses(void **state) {
+    check_pattern(
+        state, 0.5, 1e-3,
+        "bodies:\n  a: {mass: 1~2, inertia: [0.02~0.03, 0.02~0.03, 0.02], center: [0~0.1, 0, "
+        "-0.2]}\n"
+        "  b: {mass: 0.5~1, inertia: 0.01~0.02, center: [0, 0~0.1, -0.15]}\njoints:\n"
+        "  j: {kind: hinge, between: [world, a], axis: [0~0.3, 1, 0], angle: 1~2, rate: -1~1,\n"
+        "      damping: 0.01~0.1, armature: 0.01~0.02}\n"
+        "  k: {kind: hinge, between: [a, b], at: [[0, 0, -0.4], [0, 0, 0~0.1]], axis: [0, 1, "
+        "0~0.3],\n"
+        "      angle: 0, rate: 4~6, limits: [-0.4, 0.4~0.5], restitution: 0.3~0.7, friction: "
+        "0.01~0.05}\n");
+}
+
+static void test_a_pendulum_on_a_cart_that_hits_a_floor(void **state) {
+    check_pattern(state, 0.5, 1e-3,
+                  ON_A_FLOOR_2D "  cart: {mass: 1~2}\n"
+                                "  bob: {kind: particle, shape: {sphere: 0.05}, mass: 0.5~1, "
+                                "position: [0.4~0.5, 0.3]}\njoints:\n"
+                                "  rail: {kind: slider, between: [world, cart], at: [[0, "
+                                "0.3~0.35], [0, 0]], axis: [1, 0], rate: -1~1}\n"
+                                "  rod: {kind: rod, between: [cart, bob], length: 0.45}\n" BOUNCY);
+}
+
 static void test_a_bouncing_ball(void **state) {
     check_pattern(state, 0.6, 1e-4,
                   "gravity: 9.81\nbodies:\n  floor: {shape: {plane: [-0.1~0.1, 0, 1], offset: 0}}\n"
@@ -305,6 +329,8 @@ int main(int count, char **arguments) {
         seeds = (Seeds){(int)strtol(arguments[1], NULL, 10), (int)strtol(arguments[2], NULL, 10)};
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_prestate(test_springs_drag_and_tumbling, &seeds),
+        cmocka_unit_test_prestate(test_hinges_with_limits_and_losses, &seeds),
+        cmocka_unit_test_prestate(test_a_pendulum_on_a_cart_that_hits_a_floor, &seeds),
         cmocka_unit_test_prestate(test_a_bouncing_ball, &seeds),
         cmocka_unit_test_prestate(test_disks_that_collide, &seeds),
         cmocka_unit_test_prestate(test_a_ball_that_slides_and_then_rolls, &seeds),

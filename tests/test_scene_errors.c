@@ -64,7 +64,7 @@ static void refuses_wrong_blocks(void **state) {
     (void)state;
     static const char *const CASES[][2] = {
         {"dimensions: 4", "write 2 or 3"},
-        {"joints: {}", "\"joints\" is not supported yet"},
+        {"materials: {}", "\"materials\" is not supported yet"},
         {"step: {fit: 0.1}", "cannot be fitted"},
         {"parameters: {a: b, b: a}", "defined through itself"},
         {"parameters: {mu: 1, nu: muu}", "did you mean \"mu\"?"},

@@ -1,6 +1,7 @@
 #include "api/call.h"
 #include "api/handles.h"
 #include "api/json.h"
+#include "model/joint.h"
 #include "model/model.h"
 #include "model/numbers.h"
 #include "model/signal.h"
@@ -52,7 +53,7 @@ static json_t *describe_inertia(const Scene *scene, const Body *body) {
 static json_t *describe_bodies(const Model *model) {
     const Scene *scene = model->scene;
     json_t *bodies = json_object();
-    for (int i = 0; i < scene->body_count; i++) {
+    for (int i = 0; i < scene->body_count && !scene->bodies[i].is_dial; i++) {
         const SceneBody *written = &scene->bodies[i];
         const Body *body = &model->bodies[i];
         json_t *entry =
@@ -65,10 +66,32 @@ static json_t *describe_bodies(const Model *model) {
             json_put(&entry, "center", describe_vector(scene, body->center));
         }
         json_put(&entry, "position",
-                 describe_vector(scene, model_vector(NULL, model, written->placement.position)));
+                 describe_vector(scene, real3_sub(NULL, body->start.pose.position,
+                                                  rotation_apply(NULL, body->start.pose.rotation,
+                                                                 body->center))));
         json_put(&bodies, written->name, entry);
     }
     return bodies;
+}
+
+static json_t *describe_joints(const Model *model) {
+    const Scene *scene = model->scene;
+    json_t *joints = json_object();
+    for (int i = 0; i < scene->joint_count; i++) {
+        const SceneJoint *joint = &scene->joints[i];
+        json_t *entry =
+            json_pack("{ss so}", "kind", joint->kind->name, "between",
+                      describe_body_names(scene, joint->bodies, joint->kind->body_count));
+        if (joint->limited)
+            json_put(&entry, "limits",
+                     json_pack("[oo]", describe_number(model, joint->limits[0]),
+                               describe_number(model, joint->limits[1])));
+        if (joint->placed_end >= 0)
+            json_put(&entry, "places",
+                     json_text(body_name(scene, joint->bodies[joint->placed_end])));
+        json_put(&joints, joint->name, entry);
+    }
+    return joints;
 }
 
 static json_t *describe_markers(const Model *model) {
@@ -164,6 +187,7 @@ static json_t *describe_model(const Model *model) {
     json_t *description = json_pack("{si}", "dimensions", scene->dimensions);
     json_put(&description, "gravity", describe_vector(scene, model->gravity));
     json_put(&description, "bodies", describe_bodies(model));
+    json_put(&description, "joints", describe_joints(model));
     json_put(&description, "markers", describe_markers(model));
     json_put(&description, "forces", describe_forces(model));
     json_put(&description, "contact", describe_contact(model));

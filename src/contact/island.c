@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "model/joint.h"
 #include "model/term.h"
 
 static bool takes_part(const Model *model, int body) {
@@ -24,7 +25,7 @@ static void add_pair(const Model *model, int a, int b, BodyPair *pairs, int *cou
     if (model->bodies[a].motion != MOTION_FREE && model->bodies[b].motion != MOTION_FREE)
         return;
     const ContactRule *rule = model_contact_rule(model, a, b);
-    if (rule->collide)
+    if (rule->collide && !model_joins(model, a, b))
         pairs[(*count)++] = (BodyPair){a < b ? a : b, a < b ? b : a, rule};
 }
 
@@ -102,6 +103,20 @@ static void sort_term(const Sorter *sorter, const SceneTerm *term, int a, int b)
     island->term_count++;
 }
 
+static void sort_joint(const Sorter *sorter, const SceneJoint *joint) {
+    Island *island = NULL;
+    for (int end = 0; end < joint->kind->body_count; end++) {
+        int body = joint->bodies[end];
+        if (body != WORLD && sorter->model->bodies[body].absent)
+            return;
+        island = island ? island : island_of_either(sorter, body, body);
+    }
+    if (island && sorter->filling)
+        island->joints[island->joint_count] = joint;
+    if (island)
+        island->joint_count++;
+}
+
 static void sort_members(const Sorter *sorter, const BodyPair *pairs, int pair_count) {
     const Scene *scene = sorter->model->scene;
     for (int b = 0; b < scene->body_count; b++) {
@@ -118,6 +133,8 @@ static void sort_members(const Sorter *sorter, const BodyPair *pairs, int pair_c
             island->pairs[island->pair_count] = pairs[k];
         island->pair_count++;
     }
+    for (int j = 0; j < scene->joint_count; j++)
+        sort_joint(sorter, &scene->joints[j]);
     for (const SceneTerm *term = scene->terms; term != scene->terms + scene->term_count; term++) {
         if (term->kind->scope == TERM_BETWEEN)
             sort_term(sorter, term, term->bodies[0], term->bodies[1]);
@@ -153,6 +170,11 @@ bool find_islands(Arena *arena, const Model *model, const Frame *frames, const d
         if (scene->terms[k].kind->scope == TERM_BETWEEN)
             join(model, parents, scene->terms[k].bodies[0], scene->terms[k].bodies[1]);
 
+    for (const SceneJoint *joint = scene->joints; joint != scene->joints + scene->joint_count;
+         joint++)
+        for (int end = 0, count = joint->kind->body_count; end < count; end++)
+            join(model, parents, joint->bodies[end], joint->bodies[(end + 1) % count]);
+
     islands->count = 0;
     for (int b = 0; b < scene->body_count; b++)
         if (takes_part(model, b))
@@ -166,8 +188,9 @@ bool find_islands(Arena *arena, const Model *model, const Frame *frames, const d
     for (Island *island = islands->items; island < islands->items + islands->count; island++) {
         *island = (Island){.bodies = ARENA_TAKE(arena, int, island->body_count),
                            .pairs = ARENA_TAKE(arena, BodyPair, island->pair_count),
-                           .terms = ARENA_TAKE(arena, TermUse, island->term_count)};
-        if (!island->bodies || !island->pairs || !island->terms)
+                           .terms = ARENA_TAKE(arena, TermUse, island->term_count),
+                           .joints = ARENA_TAKE(arena, const SceneJoint *, island->joint_count)};
+        if (!island->bodies || !island->pairs || !island->terms || !island->joints)
             return false;
     }
     sorter.filling = true;

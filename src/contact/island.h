@@ -18,7 +18,8 @@ typedef struct {
     int *bodies;     // free and driven ones, in order
     BodyPair *pairs; // that may touch, in order; one of the two may be fixed
     TermUse *terms;
-    int body_count, pair_count, term_count;
+    const SceneJoint **joints; // in order
+    int body_count, pair_count, term_count, joint_count;
 } Island;
 
 typedef struct {

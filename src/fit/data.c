@@ -1,6 +1,7 @@
 #include "fit/data.h"
 
 #include "math/statistics.h"
+#include "model/joint.h"
 #include "model/numbers.h"
 
 // Residuals under this share of a signal's size count as exact: about the stepper's own error.
@@ -29,6 +30,9 @@ static bool find_channels(Arena *arena, const Data *data, const Recording *recor
             continue;
         if (signal->body != WORLD)
             absent[signal->body] = false;
+        for (int end = 0; signal->joint && end < signal->joint->kind->body_count; end++)
+            if (signal->joint->bodies[end] != WORLD)
+                absent[signal->joint->bodies[end]] = false;
         bool imposed = signal->marker < 0 && scene->bodies[signal->body].motion == MOTION_DRIVEN;
         if (signal_is_input(signal) || imposed)
             continue;
@@ -108,7 +112,7 @@ static bool read_rows(Arena *arena, const double *const *columns, double observe
     return true;
 }
 
-// A pose also tells of its rates, and a marker of its body's turning.
+// A pose also tells of its rates, a marker of its body's turning, and a jointed body of the others.
 static bool find_unmeasured(Arena *arena, const Scene *scene, Run *run) {
     enum { POSITION = 1, ROTATION = 7 << 3, VELOCITY = 1 << 6, SPIN = 7 << 9, ALL = (1 << 12) - 1 };
     run->unmeasured = ARENA_TAKE(arena, unsigned, scene->body_count);
@@ -116,6 +120,11 @@ static bool find_unmeasured(Arena *arena, const Scene *scene, Run *run) {
         return false;
     for (int b = 0; b < scene->body_count; b++)
         run->unmeasured[b] = run->absent[b] ? 0 : ALL;
+    for (const SceneJoint *joint = scene->joints; joint != scene->joints + scene->joint_count;
+         joint++)
+        for (int end = 0; end < joint->kind->body_count; end++)
+            if (joint->bodies[end] != WORLD)
+                run->unmeasured[joint->bodies[end]] = 0;
     for (const Channel *channel = run->channels; channel < run->channels + run->channel_count;
          channel++) {
         const Signal *signal = channel->signal;

@@ -2,6 +2,7 @@
 
 #include "math/dense.h"
 #include "math/statistics.h"
+#include "model/joint.h"
 
 enum { SNAPSHOTS = 4 };
 
@@ -107,7 +108,7 @@ static bool take_cells(const Run *run, const double *cells, bool rates, Frame *f
          channel++) {
         const Signal *signal = channel->signal;
         const double *own = &cells[channel->offset];
-        indirect |= signal->marker >= 0;
+        indirect |= signal->marker >= 0 || signal->joint;
         if (signal->marker >= 0 || signal_is_rate(signal) != rates)
             continue;
         Frame *frame = &frames[signal->body];
@@ -140,13 +141,42 @@ static void take_origins(const Simulation *simulation, Frame *frames) {
     }
 }
 
-// The poses at one row. Where only points on a body were measured, they are fitted to those.
+static bool has_pose_channel(const Run *run, int body) {
+    for (const Channel *channel = run->channels; channel < run->channels + run->channel_count;
+         channel++)
+        if (channel->signal->body == body && channel->signal->marker < 0 &&
+            !signal_is_rate(channel->signal))
+            return true;
+    return false;
+}
+
+// Places the bodies that were not measured themselves, from what take_cells put on the dials.
+static void follow_joints(Simulation *simulation, const Run *run, Frame *frames) {
+    const Model *model = simulation->model;
+    const Scene *scene = model->scene;
+    for (int b = 0; b < scene->body_count; b++)
+        simulation->state.frames[b] = body_frame_from_origin(NULL, &model->bodies[b], frames[b]);
+    for (int k = 0; k < scene->placing_count; k++) {
+        const SceneJoint *joint = &scene->joints[scene->placings[k]];
+        const Frame *dial = &frames[joint->dial];
+        if (!has_pose_channel(run, joint->bodies[joint->placed_end]))
+            joint_place(NULL, model, joint,
+                        real(joint->kind->travel == TRAVEL_ANGLE ? dial->angle
+                                                                 : dial->pose.position.value.x),
+                        real(0), simulation->state.frames);
+    }
+    take_origins(simulation, frames);
+}
+
+// The poses at one row. Where markers or joints were measured, they are fitted to those.
 static void take_snapshot(Worker *worker, const Estimate *estimate, Window *instant, int row,
                           Frame *frames) {
     const Run *run = instant->run;
     size_t size = (size_t)estimate->data->scene->body_count * sizeof(Frame);
     if (!take_cells(run, &run->filled[(ptrdiff_t)row * run->width], false, frames))
         return;
+    if (estimate->data->scene->placing_count)
+        follow_joints(worker->simulation, run, frames);
     instant->first = row;
     instant->time = run->time[row];
     instant->damping = 1e-4;

@@ -96,24 +96,37 @@ static bool decompose(Analysis *analysis, double *curvature) {
     return symmetric_eigen(analysis->vectors, n, analysis->values);
 }
 
-// Row i of the inverse curvature, leaving out flat directions. Returns i's share in those.
-static double inverse_row(const Analysis *analysis, int i, double *row) {
+// Row i of the inverse curvature, leaving out flat directions.
+static void inverse_row(const Analysis *analysis, int i, double *row) {
     int n = analysis->n;
-    double flat_share = 0;
+
     memset(row, 0, (size_t)n * sizeof(double));
     for (int k = 0; k < n; k++) {
         const double *vector = &analysis->vectors[(ptrdiff_t)k * n];
-        if (analysis->values[k] < FLAT) {
-            flat_share += vector[i] * vector[i];
+        if (analysis->values[k] < FLAT)
             continue;
-        }
         double factor = vector[i] / (analysis->values[k] * analysis->scales[i]);
         for (int j = 0; j < n; j++)
             row[j] += factor * vector[j];
     }
     for (int j = 0; j < n; j++)
         row[j] /= analysis->scales[j];
-    return flat_share;
+}
+
+// How far unknown i goes along the flat directions, each followed until some unknown has changed by
+// its own size.
+static double flat_drift(const Analysis *analysis, int i) {
+    const Unknowns *unknowns = analysis->shooting->estimate->unknowns;
+    double drift = 0;
+    for (int k = 0; k < analysis->n && analysis->values[k] < FLAT; k++) {
+        const double *vector = &analysis->vectors[(ptrdiff_t)k * analysis->n];
+        double lead = 0;
+        for (int j = 0; j < analysis->n; j++)
+            lead = larger(lead, fabs(vector[j]) / analysis->scales[j] /
+                                    unknown_scale(&unknowns->items[j], unknowns->coordinates[j]));
+        drift = hypot(drift, vector[i] / analysis->scales[i] / lead);
+    }
+    return drift;
 }
 
 static double half_width(const Analysis *analysis, int i, const double *inverse) {
@@ -205,12 +218,13 @@ bool assess_uncertainty(Shooting *shooting, Arena *texts, Uncertainty *uncertain
     uncertainty->cells = analysis.cells;
 
     for (int i = 0; i < unknowns->count; i++) {
-        double flat_share = inverse_row(&analysis, i, analysis.scratch);
+        inverse_row(&analysis, i, analysis.scratch);
         double scale = unknown_scale(&unknowns->items[i], unknowns->coordinates[i]);
         uncertainty->half_width[i] = half_width(&analysis, i, analysis.scratch);
-        if (flat_share < 1e-6 && uncertainty->half_width[i] < 2 * scale)
+        bool flat = flat_drift(&analysis, i) > larger(uncertainty->half_width[i], 1e-6 * scale);
+        if (!flat && uncertainty->half_width[i] < 2 * scale)
             continue;
-        uncertainty->reason[i] = explain(&analysis, texts, i, flat_share >= 1e-6);
+        uncertainty->reason[i] = explain(&analysis, texts, i, flat);
         if (!uncertainty->reason[i])
             return false;
     }

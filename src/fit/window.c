@@ -92,6 +92,10 @@ static bool set_numbers(Worker *worker, const Estimate *estimate, const Run *run
 static bool set_frames(Worker *worker, const Estimate *estimate, const Window *window,
                        const Trial *trial) {
     Tape *tape = worker->simulation->tape;
+    const Scene *scene = estimate->data->scene;
+    for (int j = 0; j < scene->joint_count; j++)
+        worker->simulation->state.frames[scene->joints[j].dial].angle =
+            window->guess[scene->joints[j].dial].angle;
     for (int k = 0; k < estimate->freedom_count;) {
         int body = estimate->freedoms[k].body;
         Slot slots = tape ? tangents_input(&worker->tangents, FRAME_SLOTS) : 0;

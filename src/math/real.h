@@ -66,6 +66,11 @@ STAGE Real real_sqrt(Tape *tape, Real a) {
     return real_function(tape, root, a, root > 0 ? 0.5 / root : 0, real(0), 0);
 }
 
+STAGE Real real_atan2(Tape *tape, Real y, Real x) {
+    double scale = 1 / (x.value * x.value + y.value * y.value + 1e-300);
+    return real_function(tape, atan2(y.value, x.value), y, scale * x.value, x, -scale * y.value);
+}
+
 STAGE Real real3_at(Real3 a, int axis) {
     return (Real){AXIS(a.value, axis), slot_at(a.slot, axis)};
 }

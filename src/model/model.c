@@ -1,13 +1,42 @@
 #include "model/model.h"
 
+#include <stdlib.h>
+
+#include "model/joint.h"
 #include "model/mass.h"
+
+static int compare_pairs(const void *left, const void *right) {
+    const IndexPair *p = left, *q = right;
+    return p->a != q->a ? p->a - q->a : p->b - q->b;
+}
+
+static IndexPair ordered_pair(int a, int b) {
+    return (IndexPair){a < b ? a : b, a < b ? b : a};
+}
+
+static void list_jointed(Model *model) {
+    const Scene *scene = model->scene;
+    for (int j = 0; j < scene->joint_count; j++)
+        for (int end = 1; end < scene->joints[j].kind->body_count; end++)
+            model->jointed[model->jointed_count++] =
+                ordered_pair(scene->joints[j].bodies[end - 1], scene->joints[j].bodies[end]);
+    qsort(model->jointed, (size_t)model->jointed_count, sizeof(IndexPair), compare_pairs);
+}
+
+bool model_joins(const Model *model, int a, int b) {
+    IndexPair pair = ordered_pair(a, b);
+    return bsearch(&pair, model->jointed, (size_t)model->jointed_count, sizeof pair, compare_pairs);
+}
 
 Model *model_create(const Scene *scene) {
     Arena arena = {0};
     Model *model = ARENA_NEW(&arena, Model, 1);
     Real *numbers = ARENA_NEW(&arena, Real, scene->number_count);
     Body *bodies = ARENA_NEW(&arena, Body, scene->body_count);
-    bool allocated = model && numbers && bodies;
+    Joint *joints = ARENA_NEW(&arena, Joint, scene->joint_count);
+    IndexPair *jointed = ARENA_NEW(&arena, IndexPair, 2 * scene->joint_count);
+    Frame *placing = ARENA_NEW(&arena, Frame, scene->placing_count ? scene->body_count : 0);
+    bool allocated = model && placing && numbers && bodies && joints && jointed;
     for (int b = 0; allocated && b < scene->body_count; b++) {
         bodies[b].parts = ARENA_NEW(&arena, Part, scene->bodies[b].part_count);
         allocated = bodies[b].parts;
@@ -18,7 +47,14 @@ Model *model_create(const Scene *scene) {
     }
     for (int n = 0; n < scene->number_count; n++)
         numbers[n] = real(scene->numbers[n].value);
-    *model = (Model){.arena = arena, .scene = scene, .numbers = numbers, .bodies = bodies};
+    *model = (Model){.arena = arena,
+                     .scene = scene,
+                     .numbers = numbers,
+                     .bodies = bodies,
+                     .joints = joints,
+                     .jointed = jointed,
+                     .placing = placing};
+    list_jointed(model);
     return model;
 }
 
@@ -82,6 +118,12 @@ static bool evaluate_body(Context *context, Tape *tape, const Model *model,
                    .absent = body->absent,
                    .parts = body->parts,
                    .part_count = written->part_count};
+    if (written->is_dial) {
+        body->isotropic = true;
+        body->start = (Frame){.pose.rotation.value.w = 1,
+                              .angle = model->numbers[written->placement.turn[0]].value};
+        return true;
+    }
     for (int p = 0; p < body->part_count; p++)
         body->parts[p].shape = evaluate_shape(tape, model, &written->parts[p]);
     if (!body_evaluate_mass(context, tape, model, written, body))
@@ -99,6 +141,37 @@ static bool evaluate_body(Context *context, Tape *tape, const Model *model,
     return true;
 }
 
+static Joint evaluate_joint(Tape *tape, const Model *model, const SceneJoint *written) {
+    Joint joint = {
+        .unturn = rotation_inverse(tape, evaluate_placement(tape, model, &written->turn).rotation)};
+    for (int end = 0; end < written->kind->body_count; end++)
+        joint.at[end] = model_vector(tape, model, written->at[end]);
+    Real3 axis = model_vector(tape, model, written->axis);
+    joint.axes[0] = vec3_length(axis.value) > 0 ? real3_unit(tape, axis) : real3(vec3_axis(2));
+    joint.axes[1] = real3_unit(
+        tape, real3_cross(tape, real3(vec3_least_axis(joint.axes[0].value)), joint.axes[0]));
+    joint.axes[2] = real3_cross(tape, joint.axes[0], joint.axes[1]);
+    return joint;
+}
+
+static void evaluate_joints(Tape *tape, Model *model) {
+    const Scene *scene = model->scene;
+    for (int j = 0; j < scene->joint_count; j++)
+        model->joints[j] = evaluate_joint(tape, model, &scene->joints[j]);
+    for (int b = 0; scene->placing_count && b < scene->body_count; b++)
+        model->placing[b] = model->bodies[b].start;
+    for (int k = 0; k < scene->placing_count; k++) {
+        const SceneJoint *joint = &scene->joints[scene->placings[k]];
+        const SceneBody *dial = &scene->bodies[joint->dial];
+        bool turns = joint->kind->travel == TRAVEL_ANGLE;
+        int body = joint->bodies[joint->placed_end];
+        joint_place(tape, model, joint,
+                    model->numbers[turns ? dial->placement.turn[0] : dial->placement.position[0]],
+                    model->numbers[turns ? dial->spin[2] : dial->velocity[0]], model->placing);
+        model->bodies[body].start = model->placing[body];
+    }
+}
+
 bool model_evaluate(Context *context, Tape *tape, Model *model) {
     const Scene *scene = model->scene;
     Real3 down = real3(vec3_scale(-1, vec3_axis(scene->dimensions - 1)));
@@ -108,6 +181,7 @@ bool model_evaluate(Context *context, Tape *tape, Model *model) {
     for (int b = 0; b < scene->body_count; b++)
         if (!evaluate_body(context, tape, model, &scene->bodies[b], &model->bodies[b]))
             return false;
+    evaluate_joints(tape, model);
     return true;
 }
 
@@ -141,16 +215,25 @@ static bool is_always_zero(Real3 a) {
     return !a.slot && a.value.x == 0 && a.value.y == 0 && a.value.z == 0;
 }
 
-Anchor model_anchor(Tape *tape, const Model *model, const Frame *frames, int body, Real3 at) {
+Anchor model_point(Tape *tape, const Model *model, const Frame *frames, int body, Real3 at) {
     if (body == WORLD)
         return (Anchor){.position = at};
-    const Frame *frame = &frames[body];
+    const Pose *pose = &frames[body].pose;
     Real3 local = real3_sub(tape, at, model->bodies[body].center);
     if (is_always_zero(local))
-        return (Anchor){.position = frame->pose.position, .velocity = frame->velocity};
-    Real3 lever = rotation_apply(tape, frame->pose.rotation, local);
-    return (Anchor){lever, real3_add(tape, frame->pose.position, lever),
-                    real3_add(tape, frame->velocity, real3_cross(tape, frame->spin, lever))};
+        return (Anchor){.position = pose->position};
+    Real3 lever = rotation_apply(tape, pose->rotation, local);
+    return (Anchor){.lever = lever, .position = real3_add(tape, pose->position, lever)};
+}
+
+Anchor model_anchor(Tape *tape, const Model *model, const Frame *frames, int body, Real3 at) {
+    Anchor anchor = model_point(tape, model, frames, body, at);
+    if (body != WORLD)
+        anchor.velocity = is_always_zero(anchor.lever)
+                              ? frames[body].velocity
+                              : real3_add(tape, frames[body].velocity,
+                                          real3_cross(tape, frames[body].spin, anchor.lever));
+    return anchor;
 }
 
 Frame body_frame_from_origin(Tape *tape, const Body *body, Frame origin) {

@@ -2,6 +2,7 @@
 // slots pass them on, so the model is differentiable by any of them. Each thread has its own.
 #pragma once
 
+#include "geometry/broad_phase.h"
 #include "model/scene.h"
 
 // The state of one body, in world axes.
@@ -38,11 +39,21 @@ typedef struct {
     Frame start;           // as written
 } Body;
 
+typedef struct {
+    Real3 at[MOST_JOINT_BODIES];
+    Real3 axes[3];   // its unit axis and two across it, in its first body; in 2D the last is z
+    Rotation unturn; // the inverse of its `orientation`
+} Joint;
+
 typedef struct Model {
     Arena arena;
     const Scene *scene;
     Real *numbers; // [scene->number_count]; they start as written. Set them, then evaluate
     Body *bodies;
+    Joint *joints;
+    IndexPair *jointed; // the pairs of bodies that share a joint, in order
+    int jointed_count;
+    Frame *placing; // [body]: scratch, where joints place any
     Real3 gravity;
 } Model;
 
@@ -75,5 +86,9 @@ typedef struct {
 
 // `at` is in the body's own frame.
 Anchor model_anchor(Tape *tape, const Model *model, const Frame *frames, int body, Real3 at);
+// The same without the velocity.
+Anchor model_point(Tape *tape, const Model *model, const Frame *frames, int body, Real3 at);
+// Whether a joint holds the two directly, so that they do not collide.
+bool model_joins(const Model *model, int a, int b);
 // The frame of a body whose own origin has this state.
 Frame body_frame_from_origin(Tape *tape, const Body *body, Frame origin);

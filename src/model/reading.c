@@ -1,10 +1,18 @@
 #include "model/reading.h"
 
+#include "model/joint.h"
+
 static Reading of_vector(Real3 vector) {
     return (Reading){{vector.value.x, vector.value.y, vector.value.z}, vector.slot};
 }
 
 Reading signal_read(Tape *tape, const Model *model, const Frame *frames, const Signal *signal) {
+    if (signal->joint) {
+        Linkage linkage = linkage_at(tape, model, signal->joint, frames);
+        Coordinate travel = linkage_travel(&linkage, frames[signal->body].angle);
+        Real value = signal_is_rate(signal) ? coordinate_rate(tape, &travel, frames) : travel.value;
+        return (Reading){{value.value}, tape ? value.slot : 0};
+    }
     if (signal->kind == SIGNAL_POSITION || signal->kind == SIGNAL_VELOCITY) {
         Real3 at = real3(vec3(0, 0, 0));
         if (signal->marker >= 0)

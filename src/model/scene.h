@@ -51,6 +51,7 @@ typedef struct {
     const char *name;
     int line;
     bool spins;    // false for a particle
+    bool is_dial;  // see SceneJoint
     Motion motion; // a body with a plane is fixed unless it is driven
     ScenePart *parts;
     int part_count;
@@ -82,6 +83,28 @@ typedef struct {
     NumberId friction, restitution;
     NumberId stiffness, damping; // N/m and N s/m at each contact point, for LAW_COMPLIANT
 } ContactRule;
+
+typedef struct JointKind JointKind;
+enum { MOST_JOINT_BODIES = 3 };
+
+// Each joint has a dial: a fixed body without extent, after the written ones, that holds the start
+// of its free coordinate as its own angle or x, and in a run its unwrapped angle and its input. So
+// whatever stores, scripts or varies those things for bodies does it for joints too.
+typedef struct {
+    const char *name;
+    int line;
+    const JointKind *kind;
+    int bodies[MOST_JOINT_BODIES]; // any may be WORLD
+    int dial;
+    int placed_end; // which of its bodies it places, or -1
+    NumberId at[MOST_JOINT_BODIES][3];
+    NumberId axis[3];
+    Placement turn; // its `orientation`
+    NumberId length;
+    bool limited;
+    NumberId limits[2], restitution;
+    NumberId damping, friction, armature;
+} SceneJoint;
 
 typedef struct TermKind TermKind;
 enum { MOST_TERM_NUMBERS = 4 };
@@ -133,6 +156,10 @@ typedef struct Scene {
     int body_count;
     SceneMarker *markers;
     int marker_count;
+    SceneJoint *joints;
+    int joint_count;
+    int *placings; // the joints that place a body, each after the one that places its other body
+    int placing_count;
     SceneTerm *terms;
     int term_count;
     ContactRule contact;

@@ -1,5 +1,7 @@
 #include "model/signal.h"
 
+#include "model/joint.h"
+
 typedef struct {
     const char *suffixes[2][4]; // in 2D and in 3D
     SignalKind kind;
@@ -41,6 +43,25 @@ static bool add_signals(Arena *arena, const Scene *scene, Signal owner, Signals 
     return true;
 }
 
+static bool add_joint_signals(Arena *arena, const SceneJoint *joint, Signals *signals) {
+    static const struct {
+        SignalKind kind;
+        const char *suffix;
+    } JOINT_FORMS[2][3] = {
+        {{SIGNAL_POSITION, "offset"}, {SIGNAL_VELOCITY, "rate"}, {SIGNAL_FORCE, "force"}},
+        {{SIGNAL_ANGLE, "angle"}, {SIGNAL_RATE, "rate"}, {SIGNAL_TORQUE, "torque"}}};
+    bool turns = joint->kind->travel == TRAVEL_ANGLE;
+    for (int k = 0; joint->kind->has_columns && k < 3; k++) {
+        const char *column =
+            arena_format(arena, "%s.%s", joint->name, JOINT_FORMS[turns][k].suffix);
+        if (!column)
+            return false;
+        signals->items[signals->count++] =
+            (Signal){JOINT_FORMS[turns][k].kind, joint->name, joint->dial, -1, joint, 1, {column}};
+    }
+    return true;
+}
+
 bool scene_signals(Arena *arena, const Scene *scene, Signals *signals) {
     size_t owners = (size_t)scene->body_count + (size_t)scene->marker_count;
     *signals = (Signals){ARENA_TAKE(arena, Signal, owners * FORM_COUNT), 0};
@@ -51,6 +72,9 @@ bool scene_signals(Arena *arena, const Scene *scene, Signals *signals) {
         if (scene->bodies[i].motion != MOTION_FIXED && !add_signals(arena, scene, owner, signals))
             return false;
     }
+    for (int i = 0; i < scene->joint_count; i++)
+        if (!add_joint_signals(arena, &scene->joints[i], signals))
+            return false;
     for (int i = 0; i < scene->marker_count; i++) {
         const SceneMarker *marker = &scene->markers[i];
         Signal owner = {.owner = marker->name, .body = marker->body, .marker = i};

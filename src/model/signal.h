@@ -16,9 +16,10 @@ typedef enum {
 
 typedef struct {
     SignalKind kind;
-    const char *owner; // the name of its body or marker
-    int body;          // or WORLD
-    int marker;        // -1 for the body itself
+    const char *owner;       // the name of its body or marker
+    int body;                // or WORLD
+    int marker;              // -1 for the body itself
+    const SceneJoint *joint; // or NULL. A joint's signals have one column, and its dial as `body`
     int width;
     const char *columns[4];
 } Signal;
@@ -28,7 +29,8 @@ typedef struct {
     int count;
 } Signals;
 
-// For each body that is not fixed and each marker, in the order that outputs are written.
+// For each body that is not fixed, each joint that has columns and each marker, in the order that
+// outputs are written.
 bool scene_signals(Arena *arena, const Scene *scene, Signals *signals);
 
 static inline bool signal_is_input(const Signal *signal) {

@@ -27,7 +27,12 @@ static double scene_length(const Task *task, const Model *model) {
 }
 
 static double natural_scale(const Signal *signal, const Model *model, double length, double time) {
-    const Body *body = &model->bodies[signal->body];
+    int moved = signal->body;
+    for (int end = 0; signal->joint && end < 2; end++)
+        if (signal->joint->bodies[end] != WORLD &&
+            model->bodies[signal->joint->bodies[end]].motion == MOTION_FREE)
+            moved = signal->joint->bodies[end];
+    const Body *body = &model->bodies[moved];
     double gravity = vec3_length(model->gravity.value);
     double speed = length / time + sqrt(gravity * length) / 2;
     double spin = fmax(1 / time, body->part_count ? speed / body->radius : 0);
@@ -42,7 +47,8 @@ static double natural_scale(const Signal *signal, const Model *model, double len
     case SIGNAL_FORCE:
         return body->mass.value * (2 * length / (time * time) + gravity / 2);
     case SIGNAL_TORQUE:
-        return body->inertia.row[2].value.z * 2 * spin / time;
+        return body->inertia.row[2].value.z * 2 * spin / time +
+               (signal->joint ? body->mass.value * gravity * length / 8 : 0);
     default:
         return 1;
     }

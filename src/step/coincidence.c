@@ -56,7 +56,9 @@ static int find_leader(const Substep *step, const Frame *frames, const Contacts 
 }
 
 bool postpone_independent_hits(const Substep *step, const Frame *frames, Contacts *contacts) {
-    int leader = step->pile || contacts->count < 2 ? -1 : find_leader(step, frames, contacts);
+    int leader = step->pile || step->island->joint_count || contacts->count < 2
+                     ? -1
+                     : find_leader(step, frames, contacts);
     if (leader < 0)
         return true;
     Arena *arena = &step->workspace->scratch;

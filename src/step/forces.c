@@ -1,9 +1,10 @@
 // Gravity, the scene's terms and the inputs, and what they do to velocities.
 #include "model/term.h"
-#include "step/workspace.h"
+#include "step/joint_rows.h"
 
 static bool is_loaded(const Substep *step, int body) {
-    return step->island->term_count || step->workspace->has_input[body];
+    return step->island->term_count || step->island->joint_count ||
+           step->workspace->has_input[body];
 }
 
 void find_loads(Substep *step, const Frame *frames) {
@@ -11,6 +12,7 @@ void find_loads(Substep *step, const Frame *frames) {
     Load *loads = step->workspace->loads;
     for (int k = 0; k < island->body_count; k++)
         loads[island->bodies[k]] = step->simulation->inputs[island->bodies[k]];
+    add_joint_inputs(step, frames);
     step->power = 0;
     for (const TermUse *use = island->terms; use < island->terms + island->term_count; use++) {
         for (int k = 0; use->term->kind->scope == TERM_BETWEEN && k < 2; k++) {
@@ -34,7 +36,7 @@ double largest_acceleration(const Substep *step) {
             acceleration = step->workspace->drive[b].force.value;
         largest = larger(largest, vec3_dot(acceleration, acceleration));
     }
-    return sqrt(largest);
+    return larger(sqrt(largest), joint_pressing(step));
 }
 
 void accelerate(const Substep *step, Frame *frames, Real duration) {

@@ -1,7 +1,7 @@
 // An impact after Glocker and Pfeiffer: compression stops every closing contact, then each pushes
 // again with at least restitution times that impulse. In each phase friction is bounded by the
 // phase's whole normal impulse. Resting contacts take part but do not rebound.
-#include "step/workspace.h"
+#include "step/joint_rows.h"
 
 // A hit whose closing speed is under this share of the bodies' relative speed is a graze.
 static const double GRAZING = 1e-3;
@@ -89,6 +89,9 @@ static bool pose_restitution(const Substep *step, double weakening) {
     for (; problem->block_count < compression->block_count; problem->block_count++) {
         Block *block = &problem->blocks[problem->block_count];
         *block = compression->blocks[problem->block_count];
+        if (block->lossless) // an armature now resists a change from the compressed rate
+            problem->rows[block->row].bias = real_times(
+                step->tape, -1, row_velocity(step->tape, &problem->rows[block->row], step->frames));
         if (block->tight)
             block->least =
                 real_mul(step->tape, real_times(step->tape, weakening, block->restitution),
@@ -138,6 +141,7 @@ bool resolve_impact(const Substep *step, double lookahead) {
             rebounding |= rebounds(step, contact, rate);
         }
     }
+    find_limit_hits(step, lookahead, &closing, &rebounding);
     if (lookahead > 0 ? rebounding : closing) {
         problem_clear(problem);
         for (const Contact *contact = contacts->items; contact < contacts->items + contacts->count;
@@ -155,7 +159,7 @@ bool resolve_impact(const Substep *step, double lookahead) {
                 block->restitution = numbers[contact->rule->restitution];
         }
         copy_frames(step->island, step->frames, workspace->probe);
-        if (!solve(step, problem))
+        if (!add_joints_to_impact(step, problem, lookahead) || !solve(step, problem))
             return false;
         Work work = impulse_work(step, problem, 1, workspace->probe, step->frames);
         if (rebounding && !restitute(step, &work))

@@ -1,5 +1,5 @@
 // Takes one island through a step, in substeps that end at events.
-#include "step/workspace.h"
+#include "step/joint_rows.h"
 
 // A rebound is dropped when the applied forces would undo it within this share of a substep.
 static const double SLOW_SHARE = 0.05;
@@ -21,6 +21,7 @@ static void set_slow(Substep *step) {
         fastest = larger(fastest, vec3_dot(velocity, velocity));
     }
     step->slow = SLOW_SHARE * step->longest * step->pressing + 1e-7 * sqrt(fastest) + 1e-12;
+    measure_joints(step);
 }
 
 static bool gather(Substep *step) {
@@ -92,7 +93,10 @@ static bool take_substep(Substep *step, Real *left, bool *hit) {
         return false;
     if (duration.value > left->value)
         duration = *left;
-    if (!find_impact(step, &duration, hit) || !finish_substep(step, duration, *hit))
+    if (!find_impact(step, &duration, hit))
+        return false;
+    *hit |= find_limit_hit(step, &duration);
+    if (!finish_substep(step, duration, *hit))
         return false;
     bool is_rest = duration.value == left->value && duration.slot == left->slot && !*hit;
     *left = is_rest ? real(0) : real_sub(step->tape, *left, duration);
@@ -109,6 +113,12 @@ static bool recall_memories(const Substep *step) {
     for (int k = 0; all->count && k < step->island->pair_count; k++) {
         int count;
         const Memory *first = pair_memories(all, &step->island->pairs[k], &count);
+        if (!append_memories(own, first, count))
+            return false;
+    }
+    for (int k = 0; all->count && k < step->island->joint_count; k++) {
+        int count, dial = step->island->joints[k]->dial;
+        const Memory *first = pair_memories(all, &(BodyPair){dial, dial, NULL}, &count);
         if (!append_memories(own, first, count))
             return false;
     }
@@ -180,6 +190,18 @@ static bool check_bodies(Context *context, const Substep *step) {
     return true;
 }
 
+// A joint's limits count as contacts.
+static int count_loaded_contacts(const Substep *step) {
+    const Memories *memories = &step->workspace->memories;
+    int count = step->island->joint_count ? 0 : memories->count;
+    for (int k = 0; step->island->joint_count && k < memories->count; k++) {
+        const ContactKey *key = &memories->items[k].key;
+        count +=
+            key->a != key->b || (key->feature >= FEATURE_LIMITS && key->feature < FEATURE_ARMATURE);
+    }
+    return count;
+}
+
 bool step_island(Context *context, Simulation *simulation, const Island *island, double duration) {
     Workspace *workspace = simulation->workspace;
     Substep step = {.simulation = simulation,
@@ -194,7 +216,7 @@ bool step_island(Context *context, Simulation *simulation, const Island *island,
         return FAIL_MEMORY(context);
     bool hit = false;
     for (Real left = real(duration); left.value > 0 || hit;) {
-        step.pile |= workspace->memories.count > PILE_CONTACTS || step.impacts > PILE_IMPACTS;
+        step.pile |= count_loaded_contacts(&step) > PILE_CONTACTS || step.impacts > PILE_IMPACTS;
         simulation->doubts.approximate |= step.pile;
         find_loads(&step, step.frames);
         step.pressing = largest_acceleration(&step);

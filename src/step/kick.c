@@ -1,5 +1,5 @@
 // The two half kicks of a substep, with the impulses of lasting contacts.
-#include "step/workspace.h"
+#include "step/joint_rows.h"
 
 // More bending than this is no curvature: the contact has leapt, as across a rim that passes flat.
 static const double LEAPING = 0.3;
@@ -54,7 +54,10 @@ static bool remember_loads(const Substep *step, const Problem *problem, double d
         const Row *rows = &problem->rows[block->row];
         if (!block->tight && !(block->law == NORMAL_PRESCRIBED && rows->impulse.value > 0))
             continue;
-        Memory memory = {.key = block->key, .normal = larger(0, rows->impulse.value) / duration};
+        Memory memory = {.key = block->key,
+                         .normal = (block->law == NORMAL_HOLDS ? rows->impulse.value
+                                                               : larger(0, rows->impulse.value)) /
+                                   duration};
         for (int r = 1; r <= block->tangents; r++)
             memory.friction = vec3_add_scaled(memory.friction, rows[r].impulse.value / duration,
                                               rows[r].legs->linear.value);
@@ -130,6 +133,35 @@ static Real gap_bias(const Substep *step, const Contact *contact) {
                     gap);
 }
 
+static void guess_joint_impulses(const Substep *step, Problem *problem, int first,
+                                 double duration) {
+    for (int k = first; k < problem->block_count; k++)
+        guess_impulses(step, problem, &problem->blocks[k], duration);
+    problem->guessed |= first == 0 && problem->block_count;
+}
+
+// Joints hold exactly after the drift: the solve is repeated with what the drift showed, and each
+// round gains a factor of about the angle turned.
+static bool kick_with_joints(Substep *step, Real half) {
+    enum { MOST_ROUNDS = 8 };
+    Workspace *workspace = step->workspace;
+    Problem *problem = &workspace->first;
+    int first = problem->block_count;
+    if (!add_joints_to_first_kick(step, problem, half))
+        return false;
+    guess_joint_impulses(step, problem, first, half.value);
+    correct_joint_biases(step, problem, step->frames);
+    for (int round = 1;; round++) {
+        if (!solve(step, problem, workspace->kicked, half.value))
+            return false;
+        if (round == MOST_ROUNDS || !problem->exact ||
+            !correct_joint_biases(step, problem, workspace->kicked))
+            return true;
+        copy_frames(step->island, step->frames, workspace->kicked);
+        accelerate(step, workspace->kicked, half);
+    }
+}
+
 bool first_kick(Substep *step) {
     Workspace *workspace = step->workspace;
     Problem *problem = &workspace->first;
@@ -152,9 +184,12 @@ bool first_kick(Substep *step) {
             prescribe(step, problem, block, contact, step->frames, half);
         else
             problem->rows[block->row].bias = gap_bias(step, contact);
+        problem->rows[block->row].gap = contact->touch.gap;
     }
     if (problem->block_count && !step->pile && !add_curvatures(step, problem, half))
         return false;
+    if (step->island->joint_count)
+        return kick_with_joints(step, half);
     return solve(step, problem, workspace->kicked, half.value);
 }
 
@@ -186,7 +221,7 @@ static bool lasts(const Substep *step, const Contact *contact, const Block *befo
             !find_contact(&step->workspace->contacts, contact->key));
 }
 
-// It may take back what the first kick pushed, so that closing an overlap leaves no velocity.
+// Where the first kick closed an overlap it may take back that push, so that no velocity is left.
 static bool second_kick(Substep *step, Real half, Real share, bool ends_in_impact) {
     Workspace *workspace = step->workspace;
     Problem *problem = &workspace->second;
@@ -208,18 +243,25 @@ static bool second_kick(Substep *step, Real half, Real share, bool ends_in_impac
         guess_impulses(step, problem, block, half.value);
         if (contact->rule->law == LAW_COMPLIANT)
             prescribe(step, problem, block, contact, workspace->probe, half);
-        else if (before && before->tight)
+        else if (before && before->tight &&
+                 (step->pile || workspace->first.rows[before->row].gap.value <
+                                    -0.01 * GAP_TOUCHING * contact->size))
             block->least =
                 real_times(step->tape, -1,
                            real_mul(step->tape, share, workspace->first.rows[before->row].impulse));
     }
+    int first = problem->block_count;
+    if (!add_joints_to_second_kick(step, problem, half, share))
+        return false;
+    guess_joint_impulses(step, problem, first, half.value);
     return solve(step, problem, step->frames, half.value);
 }
 
 static bool needs_end_velocities(const Substep *step) {
     const Problem *first = &step->workspace->first;
     for (int k = 0; k < first->block_count; k++)
-        if (first->blocks[k].law == NORMAL_PRESCRIBED)
+        if (first->blocks[k].law == NORMAL_PRESCRIBED &&
+            first->rows[first->blocks[k].row].leg_count)
             return true;
     return step->island->term_count;
 }
@@ -265,9 +307,11 @@ bool finish_substep(Substep *step, Real duration, bool ends_in_impact) {
         work = impulse_work(step, &workspace->first, share.value, step->frames, workspace->kicked);
         book_loads(step, half.value, step->frames, workspace->kicked);
     }
+    note_joint_rates(step, workspace->kicked);
     drift_island(step, duration);
-    if (step->island->term_count)
-        find_loads(step, workspace->probe);
+    note_joint_angles(step);
+    if (step->island->term_count || step->island->joint_count)
+        find_loads(step, step->island->term_count ? workspace->probe : step->frames);
     if (booked)
         copy_frames(step->island, step->frames, workspace->kicked);
     if (!second_kick(step, half, share, ends_in_impact))

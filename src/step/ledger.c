@@ -1,7 +1,7 @@
 // The energy ledger. Losses and work are summed from impulses times mean velocities, not taken
 // from the change of energy, so that their balance is a real check of the stepper.
 #include "model/term.h"
-#include "step/workspace.h"
+#include "step/joint_rows.h"
 
 static double mean_power(Real3 linear, Real3 angular, const Frame *before, const Frame *after) {
     return (vec3_dot(linear.value, vec3_add(before->velocity.value, after->velocity.value)) +
@@ -20,7 +20,8 @@ Work impulse_work(const Substep *step, const Problem *problem, double share, con
                 double speed =
                     share * leg->sign *
                     mean_power(leg->linear, leg->angular, &before[leg->body], &after[leg->body]);
-                work.total += speed * (row->impulse.value - (r ? 0 : block->elastic));
+                if (!block->lossless)
+                    work.total += speed * (row->impulse.value - (r ? 0 : block->elastic));
                 if (step->model->bodies[leg->body].motion == MOTION_DRIVEN)
                     work.on_driven += speed * row->impulse.value;
             }
@@ -41,6 +42,7 @@ void book_impulses(const Substep *step, Work work) {
 void book_loads(const Substep *step, double duration, const Frame *before, const Frame *after) {
     State *state = &step->simulation->state;
     state->dissipated += duration * step->power;
+    state->work += duration * joint_input_power(step, before, after);
     for (int k = 0; k < step->island->body_count; k++) {
         int b = step->island->bodies[k];
         bool driven = step->model->bodies[b].motion == MOTION_DRIVEN;
@@ -63,6 +65,15 @@ static bool add_contact_energy(Simulation *simulation, const Island *island, Ene
     return true;
 }
 
+static double armature_energy(const Model *model, const SceneJoint *joint, const Frame *frames) {
+    if (!joint->armature)
+        return 0;
+    Linkage linkage = linkage_at(NULL, model, joint, frames);
+    Coordinate travel = linkage_travel(&linkage, 0);
+    double rate = coordinate_rate(NULL, &travel, frames).value;
+    return model->numbers[joint->armature].value * rate * rate / 2;
+}
+
 bool simulation_energy(Simulation *simulation, Energy *energy) {
     const Model *model = simulation->model;
     const Frame *frames = simulation->state.frames;
@@ -80,6 +91,8 @@ bool simulation_energy(Simulation *simulation, Energy *energy) {
         for (const TermUse *use = island->terms; use < island->terms + island->term_count; use++)
             if (use->term->kind->energy)
                 energy->potential += use->term->kind->energy(model, use->term, frames);
+        for (int k = 0; k < island->joint_count; k++)
+            energy->kinetic += armature_energy(model, island->joints[k], frames);
         if (!add_contact_energy(simulation, island, energy))
             return false;
     }

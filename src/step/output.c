@@ -1,5 +1,6 @@
 #include "step/output.h"
 
+#include "model/joint.h"
 #include "model/reading.h"
 
 bool output_create(Recording *recording, const Signals *signals, const Recording *inputs,
@@ -41,12 +42,19 @@ static Reading read_input(const Simulation *simulation, const Signal *signal) {
     return (Reading){{signal->width == 1 ? value.z : value.x, value.y, value.z}, 0};
 }
 
+static bool is_absent(const Model *model, const Signal *signal) {
+    const int *bodies = signal->joint ? signal->joint->bodies : &signal->body;
+    for (int k = 0; k < (signal->joint ? signal->joint->kind->body_count : 1); k++)
+        if (bodies[k] != WORLD && model->bodies[bodies[k]].absent)
+            return true;
+    return false;
+}
+
 bool output_store(const Output *output, Simulation *simulation, size_t row) {
     for (int s = 0; s < output->signals->count; s++) {
         const Signal *signal = &output->signals->items[s];
         double *const *columns = output->columns[s];
-        if (!(columns[0] || columns[1] || columns[2]) ||
-            (signal->body != WORLD && simulation->model->bodies[signal->body].absent))
+        if (!(columns[0] || columns[1] || columns[2]) || is_absent(simulation->model, signal))
             continue;
         Reading reading = signal_is_input(signal) ? read_input(simulation, signal)
                                                   : signal_read(NULL, simulation->model,

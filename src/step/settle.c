@@ -1,20 +1,23 @@
 // Makes a start state possible: overlapping bodies are moved apart, by the least mass-weighted
 // motion, and their velocities are left alone. Contacts may also be seated: closed, and at rest.
-#include "step/workspace.h"
+#include "step/settle_joints.h"
 
 enum { MOST_PASSES = 50, MOST_SEATING_PASSES = 6 };
 static const double WIDEST_SEAT = 0.2; // of a contact's size
+
+static const double LARGEST_TURN = 0.5; // rad, in one pass
 
 static bool is_seated(const Contact *contact, double seat) {
     return seat > 0 && contact->rule->law == LAW_RIGID &&
            contact->touch.gap.value < smaller(seat, WIDEST_SEAT * contact->size);
 }
 
-static void move_by(Tape *tape, Frame *frame, const Frame *motion) {
-    frame->pose.position = real3_add(tape, frame->pose.position, motion->velocity);
-    frame->pose.rotation =
-        rotation_compose(tape, rotation_exp(tape, motion->spin), frame->pose.rotation);
-    frame->angle += motion->spin.value.z;
+static void move_by(Tape *tape, Frame *frame, const Frame *motion, double share) {
+    Real3 turn = real3_scale(tape, real(share), motion->spin);
+    frame->pose.position =
+        real3_add_scaled(tape, frame->pose.position, real(share), motion->velocity);
+    frame->pose.rotation = rotation_compose(tape, rotation_exp(tape, turn), frame->pose.rotation);
+    frame->angle += turn.value.z;
 }
 
 // Solves for the velocity that would close every overlap in one second, and moves by it.
@@ -45,10 +48,18 @@ static bool push_apart(Simulation *simulation, const Island *island, double seat
         misplaced |=
             (block->law == NORMAL_HOLDS ? fabs(depth) : depth) > 100 * GAP_ZERO * contact->size ||
             (block->law == NORMAL_HOLDS && first);
-        if (depth > larger(settling->depth, GAP_TOUCHING * contact->size))
-            *settling = (Settling){depth, contact->key.a, contact->key.b, false};
+        if (depth > larger(settling->depth, GAP_TOUCHING * contact->size)) {
+            settling->depth = depth;
+            settling->a = contact->key.a;
+            settling->b = contact->key.b;
+        }
     }
-    if (!misplaced) {
+    JointErrors errors = {0};
+    if (!add_joint_errors(simulation, island, problem, &errors))
+        return false;
+    settling->violated = first && errors.joint ? errors.joint : settling->violated;
+    settling->open = errors.joint ? errors.joint : settling->open;
+    if (!misplaced && !errors.misplaced && !(first && island->joint_count)) {
         tape_rewind(tape, mark);
         return true;
     }
@@ -57,13 +68,17 @@ static bool push_apart(Simulation *simulation, const Island *island, double seat
         workspace->probe[island->bodies[k]] = (Frame){.pose = frames[island->bodies[k]].pose};
     if (!solve_impulses(tape, &workspace->solver, problem, workspace->probe))
         return false;
+    double turn = LARGEST_TURN;
     for (int k = 0; k < island->body_count; k++)
-        move_by(tape, &frames[island->bodies[k]], &workspace->probe[island->bodies[k]]);
+        turn = larger(turn, vec3_length(workspace->probe[island->bodies[k]].spin.value));
+    for (int k = 0; k < island->body_count; k++)
+        move_by(tape, &frames[island->bodies[k]], &workspace->probe[island->bodies[k]],
+                LARGEST_TURN / turn);
     return true;
 }
 
-static bool stop_seated_contacts(Simulation *simulation, const Island *island, double seat,
-                                 Settling *settling) {
+static bool match_velocities(Simulation *simulation, const Island *island, double seat,
+                             Settling *settling) {
     Workspace *workspace = simulation->workspace;
     Frame *frames = simulation->state.frames;
     Contacts *contacts = &workspace->contacts;
@@ -82,6 +97,10 @@ static bool stop_seated_contacts(Simulation *simulation, const Island *island, d
         block->law = NORMAL_HOLDS;
         settling->seated = true;
     }
+    JointErrors errors = {0};
+    if (!add_joint_locks(simulation, island, &workspace->first, &errors))
+        return false;
+    settling->violated = settling->violated ? settling->violated : errors.joint;
     return solve_impulses(simulation->tape, &workspace->solver, &workspace->first, frames);
 }
 
@@ -94,14 +113,16 @@ bool simulation_settle(Context *context, Simulation *simulation, double seat, Se
     bool moved = true;
     for (int pass = 0; moved && pass < (seat > 0 ? MOST_SEATING_PASSES : MOST_PASSES); pass++) {
         moved = false;
+        settling->open = NULL;
         if (!workspace->islands_are_current && !update_islands(simulation))
             return FAIL_MEMORY(context);
         for (int k = 0; k < islands->count; k++)
             if (!push_apart(simulation, &islands->items[k], seat, pass == 0, settling, &moved))
                 return FAIL_MEMORY(context);
     }
-    for (int k = 0; seat > 0 && k < islands->count; k++)
-        if (!stop_seated_contacts(simulation, &islands->items[k], seat, settling))
+    for (int k = 0; k < islands->count; k++)
+        if ((seat > 0 || islands->items[k].joint_count) &&
+            !match_velocities(simulation, &islands->items[k], seat, settling))
             return FAIL_MEMORY(context);
     return true;
 }
@@ -111,6 +132,16 @@ bool simulation_settle_aloud(Context *context, Simulation *simulation) {
     Settling overlap;
     if (!simulation_settle(context, simulation, 0, &overlap))
         return false;
+    if (overlap.open)
+        return FAIL_INPUT(
+            context,
+            "%s:%d: the joint '%s' cannot be closed together with the others; check the lengths "
+            "and `at` points of its loop, its limits, and the start state",
+            scene->path, overlap.open->line, overlap.open->name);
+    if (overlap.violated)
+        context_warn(context,
+                     "%s:%d: the start state violates the joint '%s', and was projected onto it",
+                     scene->path, overlap.violated->line, overlap.violated->name);
     if (overlap.depth > 0)
         context_warn(context,
                      "%s:%d: '%s' and '%s' start overlapping by %.3g m, and were moved apart",

@@ -1,7 +1,7 @@
 // A step of the whole scene: find the islands, then step each that is awake.
 #include <stdlib.h>
 
-#include "step/workspace.h"
+#include "step/joint_rows.h"
 
 static const double DEFAULT_STEP = 0.01; // s
 static const double SAME_TIME = 1e-9;    // s
@@ -25,17 +25,18 @@ Simulation *simulation_create(const Scene *scene, int watch_count) {
         .probe = ARENA_NEW(&arena, Frame, count),
         .loads = ARENA_NEW(&arena, Load, count),
         .drive = ARENA_NEW(&arena, Load, count),
+        .joints = ARENA_NEW(&arena, JointScratch, scene->joint_count),
         .cues = ARENA_NEW(&arena, const Cue *, count),
         .has_input = ARENA_NEW(&arena, bool, count),
         .reach = ARENA_NEW(&arena, double, count),
         .travel = ARENA_NEW(&arena, double, count),
         .ties = ARENA_NEW(&arena, IndexPair, 2 * watch_count)};
-    bool allocated = simulation->model && simulation->inputs && workspace->solver.bodies &&
-                     workspace->kicked && workspace->probe && workspace->loads &&
-                     workspace->drive && workspace->cues && workspace->has_input &&
-                     workspace->reach && workspace->travel && workspace->ties &&
-                     state_create(&arena, scene, watch_count, &simulation->state) &&
-                     state_create(&arena, scene, watch_count, &workspace->before);
+    bool allocated =
+        simulation->model && simulation->inputs && workspace->solver.bodies && workspace->kicked &&
+        workspace->probe && workspace->loads && workspace->drive && workspace->joints &&
+        workspace->cues && workspace->has_input && workspace->reach && workspace->travel &&
+        workspace->ties && state_create(&arena, scene, watch_count, &simulation->state) &&
+        state_create(&arena, scene, watch_count, &workspace->before);
     workspace->arena = arena;
     if (allocated)
         return simulation;
@@ -103,6 +104,7 @@ void simulation_reset(Simulation *simulation, double time) {
         workspace->ties[2 * k] = (IndexPair){watch->a, watch->body};
         workspace->ties[2 * k + 1] = (IndexPair){watch->b, watch->body};
     }
+    memset(state->paces, 0, (size_t)simulation->model->scene->joint_count * sizeof(double));
     state->time = time;
     state->memories.count = 0;
     state->dissipated = state->work = state->surplus = 0;
@@ -116,10 +118,21 @@ static bool same_vector(Real3 a, Real3 b) {
     return a.value.x == b.value.x && a.value.y == b.value.y && a.value.z == b.value.z;
 }
 
+static void wake(Simulation *simulation, int body) {
+    const Scene *scene = simulation->model->scene;
+    simulation->state.still_steps[body] = 0;
+    if (!scene->bodies[body].is_dial)
+        return;
+    const SceneJoint *joint = &scene->joints[body - scene->joints->dial];
+    for (int end = 0; end < joint->kind->body_count; end++)
+        if (joint->bodies[end] != WORLD)
+            simulation->state.still_steps[joint->bodies[end]] = 0;
+}
+
 void simulation_set_input(Simulation *simulation, int body, Load input) {
     Load *old = &simulation->inputs[body];
     if (!same_vector(old->force, input.force) || !same_vector(old->torque, input.torque))
-        simulation->state.still_steps[body] = 0;
+        wake(simulation, body);
     *old = input;
     simulation->workspace->has_input[body] = true;
 }
@@ -253,7 +266,7 @@ bool simulation_advance(Context *context, Simulation *simulation, double until) 
         double now = simulation->state.time,
                next = script ? script_next_change(script, now) : until;
         for (int k = 0; script && k < script->cue_count; k++)
-            if (simulation->model->bodies[script->cues[k].body].motion == MOTION_FREE)
+            if (simulation->model->bodies[script->cues[k].body].motion != MOTION_DRIVEN)
                 simulation_set_input(simulation, script->cues[k].body,
                                      cue_input(&script->cues[k], now));
         if (!advance_evenly(context, simulation, next < until - SAME_TIME ? next : until))

@@ -18,6 +18,7 @@ typedef struct {
     double time;
     Frame *frames;    // [body]
     int *still_steps; // [body]: for how many steps it has been at rest
+    double *paces;    // [joint]: the steps a second that it has asked for
     Memories memories;
     double dissipated, work; // J, when the ledger is kept
     double surplus;          // J that contacts have added by error and not yet taken back
@@ -58,7 +59,9 @@ void simulation_reset(Simulation *simulation, double time);
 typedef struct {
     double depth; // m, of the deepest overlap; 0 when it was too slight to mention
     int a, b;
-    bool seated; // some contact was
+    bool seated;                // some contact was
+    const SceneJoint *violated; // the joint that was furthest out, or NULL
+    const SceneJoint *open;     // one that could not be closed, or NULL
 } Settling;
 // Contacts with a gap under `seat` m are closed too, and lose their normal velocity.
 bool simulation_settle(Context *context, Simulation *simulation, double seat, Settling *settling);

@@ -1,6 +1,6 @@
 // How long a substep may be. Each limit is an angle: a rate, in 1/s, times the step.
 #include "model/term.h"
-#include "step/workspace.h"
+#include "step/joint_rows.h"
 
 static const double TERM_ANGLE = 0.02; // of a spring's swing: its phase is right to 2e-5 a radian
 static const double COMPLIANT_ANGLE = 0.05; // of a compliant contact's
@@ -87,6 +87,9 @@ double longest_substep(const Substep *step, int *hastiest) {
         if (!step->model->bodies[b].isotropic)
             ask(step, &pace, vec3_length(step->frames[b].spin.value) / TUMBLING_ANGLE, b, WORLD);
     }
+    for (int k = 0; k < island->joint_count; k++)
+        ask(step, &pace, joint_pace(step, island->joints[k]), island->joints[k]->bodies[0],
+            island->joints[k]->bodies[1]);
     *hastiest = pace.body;
     return 1 / pace.steps;
 }

@@ -5,6 +5,8 @@
 
 #include "step/simulation.h"
 
+typedef struct JointScratch JointScratch;
+
 struct Workspace {
     Arena arena;   // lasts as long as the simulation
     Arena scratch; // within one solve
@@ -22,7 +24,8 @@ struct Workspace {
     // All of these are [body]. Fixed bodies have their frames in each array.
     Frame *kicked, *probe;
     Load *loads;
-    Load *drive; // a driven body's acceleration and angular acceleration
+    Load *drive;          // a driven body's acceleration and angular acceleration
+    JointScratch *joints; // [joint]
     const Cue **cues;
     bool *has_input;
     double *reach, *travel; // m: allowed and made within the step

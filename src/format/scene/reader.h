@@ -30,6 +30,7 @@ typedef struct {
 bool read_table(Reader *reader, const Node *recording);
 bool read_parameters(Reader *reader, const Node *parameters);
 bool read_bodies(Reader *reader, const Node *bodies);
+bool read_joints(Reader *reader, const Node *joints);
 bool read_markers(Reader *reader, const Node *markers);
 bool read_contact(Reader *reader, const Node *contact);
 bool read_forces(Reader *reader, const Node *forces);

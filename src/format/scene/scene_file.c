@@ -69,11 +69,17 @@ static const struct {
     bool (*read)(Reader *reader, const Node *value);
 } BLOCKS[] = {
     {"recording", read_table}, // numbers name its columns
-    {"parameters", read_parameters}, {"dimensions", read_dimensions},
-    {"gravity", read_gravity},       {"step", read_step},
-    {"bodies", read_bodies},         {"markers", read_markers},
-    {"contact", read_contact},       {"forces", read_forces},
-    {"camera", check_camera},        {"recording", read_recording_rules},
+    {"parameters", read_parameters},
+    {"dimensions", read_dimensions},
+    {"gravity", read_gravity},
+    {"step", read_step},
+    {"bodies", read_bodies},
+    {"markers", read_markers},
+    {"contact", read_contact},
+    {"forces", read_forces},
+    {"joints", read_joints},
+    {"camera", check_camera},
+    {"recording", read_recording_rules},
 };
 enum { BLOCK_COUNT = sizeof BLOCKS / sizeof *BLOCKS };
 
@@ -98,7 +104,7 @@ static bool read_scene(Context *context, StoredScene *stored) {
     for (int i = 1; i < BLOCK_COUNT; i++) // the first key comes again
         keys[i - 1] = BLOCKS[i].key;
     NumberId zero;
-    if (!expect_keys(&source, root, (Vocabulary){keys, WORDS("joints", "materials")}) ||
+    if (!expect_keys(&source, root, (Vocabulary){keys, WORDS("materials")}) ||
         !add_default(&reader, "zero", (Use){"", DOMAIN_ANY}, 0, &zero))
         return false;
     for (int i = 0; i < BLOCK_COUNT; i++)

@@ -130,9 +130,21 @@ static void write_start(Writer *writer, const StartChange *change) {
                   [START_ORIENTATION] = {"orientation", {1, 4}},
                   [START_VELOCITY] = {"velocity", {2, 3}},
                   [START_SPIN] = {"spin", {1, 3}}};
+    static const char *const JOINT_KEYS[] = {[START_POSITION] = "offset",
+                                             [START_ORIENTATION] = "angle",
+                                             [START_VELOCITY] = "rate",
+                                             [START_SPIN] = "rate"};
     Editor *editor = &writer->editor;
+    const Scene *scene = &writer->stored->scene;
+    if (scene->bodies[change->body].is_dial) {
+        editor_set(
+            editor,
+            node_get(editor->document->root, "joints")->items[change->body - scene->joints->dial],
+            JOINT_KEYS[change->field], editor_number(editor, change->values[0]));
+        return;
+    }
     const Node *body = node_get(editor->document->root, "bodies")->items[change->body];
-    int count = FIELDS[change->field].count[writer->stored->scene.dimensions - 2];
+    int count = FIELDS[change->field].count[scene->dimensions - 2];
     editor_set(editor, body, FIELDS[change->field].key,
                count == 1 ? editor_number(editor, change->values[0])
                           : editor_numbers(editor, change->values, count));

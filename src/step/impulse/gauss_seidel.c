@@ -2,7 +2,7 @@
 #include "step/impulse/system.h"
 
 static double present_speed(const BodyScratch *bodies, const Row *row) {
-    double u = row->bias.value;
+    double u = row->bias.value + row->yield.value * row->impulse.value;
     for (const Leg *leg = row->legs; leg < row->legs + row->leg_count; leg++)
         u += leg->sign * (vec3_dot(leg->linear.value, bodies[leg->body].velocity) +
                           vec3_dot(leg->angular.value, bodies[leg->body].spin));

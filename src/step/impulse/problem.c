@@ -16,7 +16,7 @@ Block *problem_add_block(Problem *problem, ContactKey key, int tangents) {
     for (int k = 0; k <= tangents; k++) {
         Row *row = &problem->rows[problem->row_count++];
         row->leg_count = 0;
-        row->bias = row->impulse = real(0);
+        row->bias = row->yield = row->impulse = real(0);
     }
     return block;
 }

@@ -1,5 +1,5 @@
 // The one row format of all constraints, and the solve for their impulses p:
-//   v+ = v + M^-1 J' p,   u = J v+ + bias,
+//   v+ = v + M^-1 J' p,   u = J v+ + bias + yield p,
 //   normal row:   p >= least, u >= 0, and one of the two is tight
 //   tangent rows: |p| <= friction * normal impulse; inside that disk u = 0, on its rim p opposes u.
 #pragma once
@@ -20,6 +20,8 @@ typedef struct {
     Leg legs[MOST_LEGS];
     int leg_count;
     Real bias;
+    Real yield;      // u += yield * its own impulse
+    Real gap;        // at the start of a substep; the solve does not read it
     Real impulse;    // a guess before the solve
     double mobility; // u per unit of its own impulse
     double softness; // the same without turning, if that leaves any
@@ -42,6 +44,7 @@ typedef struct {
     Real least, friction;
     Real restitution; // in an impact; the solve does not read it
     double elastic;   // the part of a prescribed impulse that comes from stored energy
+    bool lossless;    // its work is kept as an armature's energy
     ContactKey key;
     bool tight; // after the solve: the normal row has u = 0
     FrictionState sliding;

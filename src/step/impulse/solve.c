@@ -27,19 +27,21 @@ static double prepare_rows(const Solver *solver, Problem *problem, const Frame *
         row->mobility += row->softness;
         row->mobility = row->mobility > 0 ? row->mobility : 1; // a row that moves nothing
         row->softness = row->softness > 0 ? row->softness : row->mobility;
+        row->mobility += row->yield.value;
         scale = larger(scale, fabs(row_velocity(NULL, row, frames).value) + fabs(row->bias.value));
     }
     for (const Block *block = problem->blocks; block < problem->blocks + problem->block_count;
          block++) {
         Row *rows = &problem->rows[block->row];
-        scale = larger(scale, fabs(block->least.value) * rows->mobility);
+        scale = larger(scale, rows->leg_count ? fabs(block->least.value) * rows->mobility : 0);
         rows->gain = 1 / rows->mobility;
         if (block->tangents)
             rows[1].gain = 1 / larger(rows[1].mobility, rows[block->tangents].mobility);
     }
     for (const Row *row = problem->rows; row < problem->rows + problem->row_count; row++) {
         push_bodies(solver->bodies, row, row->impulse.value);
-        scale = larger(scale, 1e-3 * fabs(row->impulse.value) * row->mobility);
+        if (row->leg_count)
+            scale = larger(scale, 1e-3 * fabs(row->impulse.value) * row->mobility);
     }
     return scale;
 }
@@ -99,6 +101,7 @@ static void link_residual(Tape *tape, const Block *block, const Row *rows, const
             if (!speed) {
                 speed = row_velocity(tape, &rows[c], frames).slot;
                 tape_link_scaled(tape, speed, rows[c].bias.slot, 1, 1);
+                tape_link_scaled(tape, speed, rows[c].yield.slot, 1, rows[c].impulse.value);
             }
             tape_link_scaled(tape, residual + r, speed, 1, slope->by_speed[r][c]);
         }

@@ -107,6 +107,7 @@ bool system_assemble(const Solver *solver, System *system) {
         for (int j = system->first[i]; j <= i; j++)
             *band_at(&system->mobility, i, j) = *band_at(&system->mobility, j, i) =
                 coupling(system->rows[i], system->rows[j]);
+        *band_at(&system->mobility, i, i) += system->rows[i]->yield.value;
         system->impulse[i] = system->rows[i]->impulse.value;
         system->speed[i] = system->rows[i]->speed;
     }

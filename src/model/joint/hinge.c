@@ -1,0 +1,39 @@
+// Two points stay together, and the bodies turn about one axis.
+#include "model/joint.h"
+
+static int hinge_lock(const Linkage *linkage, Coordinate *locks) {
+    int count = lock_points(linkage, locks);
+    if (linkage->model->scene->dimensions == 2)
+        return count;
+    Real3 first[3], second[3];
+    linkage_axes(linkage, linkage_rotation(linkage, 0), first);
+    linkage_axes(linkage, linkage_rotation(linkage, 1), second);
+    Real3 swing = real3_cross(linkage->tape, first[0], second[0]);
+    for (int k = 1; k < 3; k++)
+        locks[count++] =
+            relative_turn(linkage, real3_dot(linkage->tape, first[k], swing), first[k]);
+    return count;
+}
+
+static Coordinate hinge_measure(const Linkage *linkage) {
+    Tape *tape = linkage->tape;
+    Real3 first[3], second[3];
+    linkage_axes(linkage, linkage_rotation(linkage, 0), first);
+    linkage_axes(linkage, linkage_rotation(linkage, 1), second);
+    Real angle = real_atan2(tape, real3_dot(tape, second[1], first[2]),
+                            real3_dot(tape, second[1], first[1]));
+    return relative_turn(linkage, angle, first[0]);
+}
+
+const JointKind JOINT_HINGE = {
+    .name = "hinge",
+    .body_count = 2,
+    .keys = (const char *const[]){"axis", "orientation", "angle", "rate", "limits", "restitution",
+                                  "damping", "friction", "armature", NULL},
+    .travel = TRAVEL_ANGLE,
+    .has_columns = true,
+    .places_rigidly = true,
+    .places = true,
+    .lock = hinge_lock,
+    .measure = hinge_measure,
+};
