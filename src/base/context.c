@@ -3,12 +3,26 @@
 #include <omp.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
+
+// Quotes are cut to a length in bytes, which may split a character.
+static void mend_cut_characters(char *text) {
+    for (char *lead = text; *lead; lead++) {
+        unsigned char byte = (unsigned char)*lead;
+        int wanted = 1 + (byte >= 0xc0) + (byte >= 0xe0) + (byte >= 0xf0), length = 1;
+        while (length < wanted && (lead[length] & 0xc0) == 0x80)
+            length++;
+        if (length < wanted)
+            memset(lead, '?', (size_t)length);
+    }
+}
 
 void context_set_error(Context *context, Status status, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(context->message, sizeof context->message, format, arguments);
     va_end(arguments);
+    mend_cut_characters(context->message);
     context->status = status;
 }
 
@@ -20,6 +34,7 @@ void context_warn(Context *context, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
+    mend_cut_characters(text);
     context->on_warning(context->listener, text);
 }
 
