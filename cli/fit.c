@@ -1,8 +1,26 @@
+#include <float.h>
 #include <fnmatch.h>
 #include <limits.h>
+#include <math.h>
 
 #include "print.h"
 #include "run.h"
+
+// --trajectories may pass over some of the files, but not over all.
+static bool read_recordings(Run *run) {
+    Arguments *arguments = &run->arguments;
+    for (int i = 1; i < arguments->file_count; i++) {
+        arguments->reading.may_miss = run->recording_count || i + 1 < arguments->file_count;
+        if (!run_protect(run, arguments->files[i]))
+            return false;
+        if (run_read_recording(run, arguments->files[i]))
+            continue;
+        if (run->status != VV_OK)
+            return false;
+        run->recording_count--;
+    }
+    return true;
+}
 
 static bool fit(Run *run) {
     const Arguments *arguments = &run->arguments;
@@ -14,11 +32,12 @@ static bool fit(Run *run) {
     if (!run_read_scene(run, arguments->files[0]) ||
         !run_check(run, vv_fit_check_output(run->context, arguments->output)))
         return false;
-    for (int i = 1; i < arguments->file_count; i++)
-        if (!run_protect(run, arguments->files[i]) || !run_read_recording(run, arguments->files[i]))
-            return false;
+    if (!read_recordings(run))
+        return false;
     vv_fit_options options = VV_FIT_DEFAULTS;
-    options.time_limit = given_or(arguments->time_limit, options.time_limit);
+    // Reading counts too. A limit that was never positive is passed on, to be refused.
+    options.time_limit = fmin(given_or(arguments->time_limit, options.time_limit),
+                              fmax(progress_time_left(&run->progress), DBL_MIN));
     vv_fit *learned = NULL;
     char *json;
     bool done = run_check(run, vv_fit_scene(run->context, run->scene, run->recordings,

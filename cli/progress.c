@@ -21,6 +21,10 @@ void progress_start(Progress *progress, double time_limit) {
         (Progress){.started = time, .drawn = time, .task_started = time, .time_limit = time_limit};
 }
 
+double progress_time_left(const Progress *progress) {
+    return progress->time_limit - (now() - progress->started);
+}
+
 void progress_show(Progress *progress, const char *stage, double fraction) {
     double time = now();
     fraction = fmin(1, fmax(0, fraction));

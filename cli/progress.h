@@ -12,5 +12,7 @@ typedef struct {
 } Progress;
 
 void progress_start(Progress *progress, double time_limit);
+// s; negative once the limit has passed.
+double progress_time_left(const Progress *progress);
 void progress_show(Progress *progress, const char *stage, double fraction);
 void progress_clear(Progress *progress);

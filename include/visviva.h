@@ -76,6 +76,7 @@ typedef struct {
     const vv_scene *scene;    // picks the columns and maps them by its `recording:` block; or NULL
     const char *trajectories; // labels and inclusive ranges, such as "0-99,120"; NULL: all
     double from, to;          // s, inclusive
+    bool may_miss; // with none of `trajectories` in it, the recording is NULL, and that is no error
 } vv_read_options;
 #define VV_READ_DEFAULTS                                                                           \
     ((vv_read_options){.size = sizeof(vv_read_options), .from = -INFINITY, .to = INFINITY})

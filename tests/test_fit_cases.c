@@ -183,6 +183,161 @@ static void a_time_limit_still_gives_a_scene(void **state) {
     json_decref(fit);
 }
 
+#define BALL "bodies: {" FLOOR ", ball: {shape: {sphere: 0.03}, position: [0, 0, 1]}}\n"
+
+// Dropped from 1.2 m.
+static double bounce_height(double restitution, double t) {
+    double speed = sqrt(2 * 9.81 * 1.17);
+    t += speed / 9.81;
+    while (t > 2 * speed / 9.81 && speed > 1e-6) {
+        t -= 2 * speed / 9.81;
+        speed *= restitution;
+    }
+    return 0.03 + larger(0, speed * t - 9.81 * t * t / 2);
+}
+
+static void dull_bounce(FILE *file, int run, double t, Random *noise) {
+    (void)run;
+    fprintf(file, "%.12f", bounce_height(0.3, t) + 2e-3 * random_normal(noise));
+}
+
+static void no_bounce(FILE *file, int run, double t, Random *noise) {
+    (void)run;
+    fprintf(file, "%.12f", bounce_height(0, t) + 2e-3 * random_normal(noise));
+}
+
+static void a_bounce_is_found_from_hopeless_guesses(void **state) {
+    (void)state;
+    record("ball.z", 1, 91, 1.0 / 30, dull_bounce);
+    const char *scenes[] = {BALL "gravity: {fit: 9}\ncontact: {restitution: {fit: 0.5}}",
+                            BALL "gravity: {fit: 9}\ncontact: {restitution: {fit: 0}}",
+                            BALL "gravity: {fit: 98}\ncontact: {restitution: {fit: 0.5}}"};
+    for (int k = 0; k < 3; k++) {
+        Fitted fitted = fit_text(scenes[k]);
+        assert_found(&fitted, "contact.restitution", 0.3, 4e-3);
+        assert_found(&fitted, "gravity", 9.81, 0.15);
+        fitted_free(&fitted);
+    }
+}
+
+static void no_rebound_is_a_finding(void **state) {
+    (void)state;
+    record("ball.z", 1, 40, 1.0 / 30, no_bounce);
+    Fitted fitted = fit_text(BALL "contact: {restitution: {fit: 0.5}}");
+    assert_found(&fitted, "contact.restitution", 0, 0.05);
+    fitted_free(&fitted);
+}
+
+static void standing_still(FILE *file, int run, double t, Random *noise) {
+    (void)run, (void)t;
+    fprintf(file, "%.12f", 1e-3 * random_normal(noise));
+}
+
+static void rest_on_a_level_floor_says_nothing_of_friction(void **state) {
+    (void)state;
+    for (int rows = 30; rows < 34; rows++) {
+        record("block.x", 2, rows, 0.02, standing_still);
+        Fitted fitted = fit_text("bodies: {" FLOOR ", block: {shape: {box: [0.2, 0.2, 0.1]},"
+                                 " position: [0, 0, 0.05]}}\ncontact: {friction: {fit: 0.2}}");
+        assert_false(fitted_parameter(&fitted, "contact.friction").determined);
+        fitted_free(&fitted);
+    }
+}
+
+static void three_rows_give_no_interval(void **state) {
+    (void)state;
+    record("ball.z", 1, 3, 0.03, no_bounce);
+    Fitted fitted = fit_text(BALL "gravity: {fit: 9}");
+    assert_contains(fitted_parameter(&fitted, "gravity").reason, "too few rows");
+    fitted_free(&fitted);
+}
+
+static void a_bound_that_holds_a_number_back_is_reported(void **state) {
+    (void)state;
+    record("ball.x,ball.z", 1, 50, 0.02, flight);
+    write_text("scene.yaml", "gravity: {fit: 5, max: 9}\nbodies: {ball: {kind: particle}}");
+    shell_expect(0, "gravity stopped at its `max`, 9",
+                 "visviva fit scene.yaml motion.csv -o f.yaml");
+}
+
+static void long_runs_are_fitted_from_their_opening_on(void **state) {
+    (void)state;
+    record("ball.x,ball.z", 1, 12500, 1e-4, flight);
+    Fitted fitted = fit_text("gravity: {fit: 5}\nbodies: {ball: {kind: particle}}");
+    assert_found(&fitted, "gravity", 9.7, 1e-3); // the opening alone gives 0.01
+    fitted_free(&fitted);
+}
+
+static void labels_may_repeat_or_be_missing_among_files(void **state) {
+    (void)state;
+    write_text("scene.yaml", "gravity: {fit: 5, per: trajectory}\nbodies: {b: {kind: particle}}");
+    write_text("a.csv", "t,b.z\n0,0\n1,-1\n2,-4\n3,-9\n4,-16\n");
+    write_text("b.csv", "t,b.z\n0,0\n1,-2\n2,-8\n3,-18\n4,-32\n");
+    write_text("c.csv", "trajectory,t,b.z\n7,0,0\n");
+    json_t *fit =
+        shell_json(0, "visviva fit scene.yaml a.csv c.csv b.csv --trajectories 0 -o fitted.yaml");
+    assert_near(json_number_at(fit, "parameters/gravity[0]/value"), 2, 1e-4);
+    assert_near(json_number_at(fit, "parameters/gravity[b.csv:0]/value"), 4, 1e-4);
+    json_decref(fit);
+    json_t *next = shell_json(0, "visviva predict fitted.yaml b.csv --duration 1 -o out.csv");
+    assert_near(json_number_at(next, "ranges/b.z/min"), -50, 1e-3);
+    json_decref(next);
+    shell_expect(2, "selects nothing",
+                 "visviva fit scene.yaml a.csv c.csv --trajectories 3 -o f.yaml");
+}
+
+// Predicts 20 rows at 60 Hz from the 12 that follow `empty` empty ones; the first is row `first`.
+static void assert_bounce_predicted(int first, int empty) {
+    FILE *file = fopen("start.csv", "w");
+    assert_non_null(file);
+    fputs("t,ball.z\n", file);
+    int end = first + empty + 32;
+    for (int row = first; row < end; row++) {
+        bool measured = row >= first + empty && row < end - 20;
+        fprintf(file, "%.12f,%.12f\n", row / 60.0, measured ? bounce_height(0.8, row / 60.0) : NAN);
+    }
+    fclose(file);
+    write_text("scene.yaml", BALL "contact: {restitution: 0.8}");
+    shell_succeed("visviva predict scene.yaml start.csv -o out.csv");
+    json_t *last =
+        shell_json(0, "(head -1 out.csv; tail -1 out.csv) >last.csv; visviva show last.csv");
+    assert_near(json_number_at(last, "ranges/ball.z/min"), bounce_height(0.8, (end - 1) / 60.0),
+                1e-5);
+    json_decref(last);
+}
+
+static void an_impact_early_in_the_past_does_not_mislead(void **state) {
+    (void)state;
+    assert_bounce_predicted(28, 0);
+    assert_bounce_predicted(0, 60);
+}
+
+static void the_ledger_of_a_prediction_balances_where_the_model_is_wrong(void **state) {
+    (void)state;
+    record("ball.z", 1, 60, 1.0 / 60, dull_bounce);
+    write_text("scene.yaml", BALL "gravity: 8\ncontact: {restitution: 0.6}");
+    shell_succeed("visviva predict scene.yaml motion.csv --observe 0.8 --energy -o out.csv");
+    shell_succeed(
+        "awk -F, 'NR > 1 { sum = $(NF-4) + $(NF-3) + $(NF-2) - $(NF-1) }"
+        " NR == 2 { first = sum } NR > 1 && !((sum - first)^2 < 1e-12) { exit 1 }' out.csv");
+}
+
+static void observing_keeps_its_last_row_on_a_calendar_clock(void **state) {
+    (void)state;
+    write_text("scene.yaml", "gravity: 0\nbodies: {b: {kind: particle}}");
+    write_text("start.csv", "t,b.x\n1700000000.1,0\n1700000000.2,1\n1700000000.3,\n");
+    json_t *next = shell_json(0, "visviva predict scene.yaml start.csv --observe 0.1 -o out.csv");
+    assert_near(json_number_at(next, "ranges/b.x/max"), 2, 1e-4);
+    json_decref(next);
+}
+
+static void a_message_never_holds_half_a_character(void **state) {
+    (void)state;
+    write_text("scene.yaml", BALL);
+    shell_succeed("(printf 't,ball.z\\n0,1\\n1,'; printf '€%.0s' $(seq 90)) >word.csv;"
+                  " visviva show word.csv --scene scene.yaml 2>&1 | iconv -f utf-8 -t utf-8");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_known_force_gives_the_mass),
@@ -194,6 +349,17 @@ int main(void) {
         cmocka_unit_test(markers_alone_are_enough),
         cmocka_unit_test(a_single_complete_state_is_exact),
         cmocka_unit_test(a_time_limit_still_gives_a_scene),
+        cmocka_unit_test(a_bounce_is_found_from_hopeless_guesses),
+        cmocka_unit_test(no_rebound_is_a_finding),
+        cmocka_unit_test(rest_on_a_level_floor_says_nothing_of_friction),
+        cmocka_unit_test(three_rows_give_no_interval),
+        cmocka_unit_test(a_bound_that_holds_a_number_back_is_reported),
+        cmocka_unit_test(long_runs_are_fitted_from_their_opening_on),
+        cmocka_unit_test(labels_may_repeat_or_be_missing_among_files),
+        cmocka_unit_test(an_impact_early_in_the_past_does_not_mislead),
+        cmocka_unit_test(the_ledger_of_a_prediction_balances_where_the_model_is_wrong),
+        cmocka_unit_test(observing_keeps_its_last_row_on_a_calendar_clock),
+        cmocka_unit_test(a_message_never_holds_half_a_character),
     };
     return cmocka_run_group_tests(tests, enter_temporary_folder, leave_temporary_folder);
 }

@@ -9,6 +9,11 @@
 bool recording_hand_over(Context *context, Recording *recording, vv_recording **handle) {
     if (!recording)
         return false;
+    if (!recording->trajectory_count) { // the selection was allowed to miss
+        recording_free(recording);
+        *handle = NULL;
+        return true;
+    }
     *handle = malloc(sizeof **handle);
     if (!*handle) {
         recording_free(recording);
@@ -31,7 +36,7 @@ static bool take_reading(Context *context, const vv_read_options *options, Readi
         return FAIL_INPUT(context, "no time lies from %g s to %g s; `from` must not be after `to`",
                           chosen.from, chosen.to);
     *reading = (Reading){chosen.scene ? chosen.scene->scene : NULL,
-                         {chosen.trajectories, chosen.from, chosen.to}};
+                         {chosen.trajectories, chosen.from, chosen.to, chosen.may_miss}};
     return true;
 }
 

@@ -1,5 +1,7 @@
 #include "fit/data.h"
 
+#include <float.h>
+
 #include "math/statistics.h"
 #include "model/joint.h"
 #include "model/numbers.h"
@@ -90,7 +92,7 @@ static bool read_rows(Arena *arena, const double *const *columns, double observe
     for (size_t k = 0; k < trajectory->row_count; k++) {
         double time = run->recording->time[trajectory->rows[k]];
         bool measured = false;
-        if (time - run_start(run) > observe + 1e-7)
+        if (time - run_start(run) > observe + 1e-7 + 4 * DBL_EPSILON * fabs(time))
             break;
         for (const Channel *channel = run->channels; channel < run->channels + run->channel_count;
              channel++)
@@ -139,6 +141,30 @@ static bool find_unmeasured(Arena *arena, const Scene *scene, Run *run) {
     return true;
 }
 
+const GroupValue *run_own_value(const Run *run, const Number *number) {
+    for (int k = 0; k < number->group_value_count; k++)
+        if (strcmp(number->group_values[k].group, run->full_label) == 0)
+            return &number->group_values[k];
+    return NULL;
+}
+
+static bool find_numbers(Context *context, Arena *arena, const Scene *scene, Run *run) {
+    const char *path = run->recording->path ? run->recording->path : "",
+               *slash = strrchr(path, '/');
+    run->full_label =
+        arena_format(arena, "%s:%s", slash ? slash + 1 : path, run->trajectory->label);
+    run->numbers = ARENA_TAKE(arena, double, scene->number_count);
+    if (!run->full_label || !run->numbers)
+        return FAIL_MEMORY(context);
+    if (!numbers_for_trajectory(context, scene, run->trajectory->label, run->numbers))
+        return false;
+    for (NumberId id = 0; id < scene->number_count; id++) {
+        const GroupValue *own = run_own_value(run, &scene->numbers[id]);
+        run->numbers[id] = own ? own->value : run->numbers[id];
+    }
+    return true;
+}
+
 static bool add_runs(Context *context, Arena *arena, const Recording *recording, double observe,
                      Data *data) {
     Run shared;
@@ -155,13 +181,11 @@ static bool add_runs(Context *context, Arena *arena, const Recording *recording,
         Run *run = &data->runs[data->run_count++];
         *run = shared;
         run->trajectory = &recording->trajectories[k];
-        run->numbers = ARENA_TAKE(arena, double, data->scene->number_count);
-        if (!run->numbers || !read_rows(arena, columns, observe, run) ||
-            !find_unmeasured(arena, data->scene, run) ||
+        if (!read_rows(arena, columns, observe, run) || !find_unmeasured(arena, data->scene, run) ||
             !script_create(arena, data->scene, &data->signals, recording, run->trajectory,
                            &run->script))
             return FAIL_MEMORY(context);
-        if (!numbers_for_trajectory(context, data->scene, run->trajectory->label, run->numbers))
+        if (!find_numbers(context, arena, data->scene, run))
             return false;
         data->row_count += (size_t)run->count;
     }

@@ -13,6 +13,7 @@ typedef struct {
 typedef struct {
     const Recording *recording;
     const Trajectory *trajectory;
+    const char *full_label; // FILE:LABEL, for when an earlier file has the label too
     const Channel *channels;
     int channel_count, width;
     const bool *absent;   // [body]
@@ -46,6 +47,9 @@ typedef struct {
 bool data_create(Context *context, Arena *arena, const Scene *scene,
                  const Recording *const *recordings, int recording_count, double observe,
                  Data *data);
+
+// The value that a number fitted for each trajectory has under the run's full label, or NULL.
+const GroupValue *run_own_value(const Run *run, const Number *number);
 
 // The noise starts coarse, so that the first steps see every residual.
 void data_reset_noise(Data *data);

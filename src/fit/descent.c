@@ -88,11 +88,8 @@ static void correct(Worker *worker, const Descent *descent, int item) {
     Window copy;
     moved.coordinates = descent->coordinates;
     estimate.unknowns = &moved;
-    if (!window_create(&worker->scratch, &estimate, window->run, 0, 0, &copy)) {
-        worker->out_of_memory = true;
+    if (!window_clone(worker, &estimate, window, &copy))
         return;
-    }
-    window_copy(&estimate, window, &copy);
     copy.offset = offset;
     refine_start(worker, &estimate, &copy, 2, window->cost + 1, false);
     descent->costs[item] = copy.cost;

@@ -1,6 +1,8 @@
 #include "fit/fit.h"
 
 #include "fit/forecast.h"
+#include "fit/near_zero.h"
+#include "fit/other_guesses.h"
 #include "model/reading.h"
 
 // The first pass sees about this many rows, from runs spread over the data, and never a run that is
@@ -103,7 +105,74 @@ static bool is_all_determined(const Uncertainty *uncertainty, int count) {
 }
 
 static bool assess(Shooting *shooting, Fit *fit, Uncertainty *uncertainty) {
-    return assess_uncertainty(shooting, &fit->arena, uncertainty) || FAIL_MEMORY(shooting->context);
+    if (!assess_uncertainty(shooting, &fit->arena, uncertainty))
+        return FAIL_MEMORY(shooting->context);
+    assess_near_zero(shooting, uncertainty);
+    return true;
+}
+
+static bool cover_from_best_guess(Shooting *shooting) {
+    const int most_restarts = 3;
+    for (int restarts = 0; shooting_cover(shooting, false); restarts++) {
+        bool revived = !restarts && revive_rebounds(shooting);
+        if (!revived && (restarts == most_restarts || !try_other_guesses(shooting)))
+            return true;
+        data_reset_noise(shooting->estimate->data);
+    }
+    return false;
+}
+
+static double mean_window_rows(const Shooting *shooting) {
+    double rows = 0;
+    for (int w = 0; w < shooting->count; w++)
+        rows += shooting->windows[w].count;
+    return rows / larger(shooting->count, 1);
+}
+
+// A fit to the first rows of long runs. It starts the full one off, and stands if time runs out.
+typedef struct {
+    double window_rows; // 0: the runs are short, and there is none
+    double *coordinates, (*noise)[4];
+    Uncertainty uncertainty;
+} Opening;
+
+// Swaps the runs' row counts with these.
+static void swap_counts(Data *data, int *counts) {
+    for (int r = 0; r < data->run_count; r++) {
+        int count = data->runs[r].count;
+        data->runs[r].count = counts[r];
+        counts[r] = count;
+    }
+}
+
+static bool fit_opening(Shooting *shooting, Fit *fit, Opening *opening) {
+    Data *data = shooting->estimate->data;
+    const Unknowns *unknowns = shooting->estimate->unknowns;
+    int *counts = ARENA_TAKE(shooting->arena, int, data->run_count);
+    *opening = (Opening){
+        .coordinates = ARENA_TAKE(shooting->arena, double, unknowns->count),
+        .noise = arena_take(shooting->arena, (size_t)data->signals.count, sizeof *data->noise)};
+    if (!counts || !opening->coordinates || !opening->noise)
+        return FAIL_MEMORY(shooting->context);
+    double runs = 0, rows = 0, kept = 0;
+    for (int r = 0; r < data->run_count; r++)
+        runs += data->runs[r].has_windows;
+    for (int r = 0; r < data->run_count; r++) {
+        const Run *run = &data->runs[r];
+        counts[r] = (int)smaller(run->count, FIRST_PASS_ROWS / smaller(runs, FIRST_PASS_RUNS));
+        rows += run->has_windows ? run->count : 0;
+        kept += run->has_windows ? counts[r] : 0;
+    }
+    if (rows < 4 * kept)
+        return true;
+    swap_counts(data, counts);
+    bool done = cover_from_best_guess(shooting) && assess(shooting, fit, &opening->uncertainty);
+    swap_counts(data, counts);
+    opening->window_rows = mean_window_rows(shooting);
+    memcpy(opening->coordinates, unknowns->coordinates, (size_t)unknowns->count * sizeof(double));
+    memcpy(opening->noise, data->noise, (size_t)data->signals.count * sizeof *data->noise);
+    data_reset_noise(data);
+    return done;
 }
 
 static bool finish_on_windows(Shooting *shooting, Fit *fit, Uncertainty *uncertainty) {
@@ -119,30 +188,60 @@ static bool finish_on_windows(Shooting *shooting, Fit *fit, Uncertainty *uncerta
     return assess(shooting, fit, uncertainty);
 }
 
+static bool finish(Shooting *shooting, Fit *fit, Uncertainty *uncertainty) {
+    const Unknowns *unknowns = shooting->estimate->unknowns;
+    bool rough = !shooting->within_noise && !unknowns->grouped && shooting_survey(shooting);
+    if (rough && !assess(shooting, fit, uncertainty))
+        return false;
+    // What the first pass leaves open, the other runs may yet fix.
+    if ((!rough || !is_all_determined(uncertainty, unknowns->count)) &&
+        !finish_on_windows(shooting, fit, uncertainty))
+        return false;
+    if (rough)
+        finish_on_forecasts(shooting, uncertainty, fit);
+    return true;
+}
+
 static bool learn(Context *context, Arena *arena, Estimate *estimate, Fit *fit) {
     Shooting shooting;
     Uncertainty uncertainty;
+    Opening opening;
     if (!shooting_create(context, arena, estimate, &shooting))
         return FAIL_MEMORY(context);
     choose_first_runs(estimate);
     shooting.progress[1] = 0.25;
-    if (!shooting_cover(&shooting, false))
+    if (!fit_opening(&shooting, fit, &opening) || !cover_from_best_guess(&shooting))
         return false;
-    bool rough =
-        !shooting.within_noise && !estimate->unknowns->grouped && shooting_survey(&shooting);
-    if (rough && !assess(&shooting, fit, &uncertainty))
+    if (shooting.interrupted && opening.uncertainty.half_width &&
+        mean_window_rows(&shooting) < opening.window_rows) {
+        estimate->data->noise = opening.noise;
+        memcpy(estimate->unknowns->coordinates, opening.coordinates,
+               (size_t)estimate->unknowns->count * sizeof(double));
+        uncertainty = opening.uncertainty;
+    } else if (!finish(&shooting, fit, &uncertainty)) {
         return false;
-    // What the first pass leaves open, the other runs may yet fix.
-    if ((!rough || !is_all_determined(&uncertainty, estimate->unknowns->count)) &&
-        !finish_on_windows(&shooting, fit, &uncertainty))
-        return false;
-    if (rough)
-        finish_on_forecasts(&shooting, &uncertainty, fit);
+    }
     fit->within_noise = shooting.within_noise;
     fit->cut_short = shooting.interrupted;
     return (!crew_is_out_of_memory(&estimate->crew) && report_values(estimate, &uncertainty, fit) &&
             report_noise(estimate->data, fit)) ||
            FAIL_MEMORY(context);
+}
+
+// Physical bounds are where a number may truly lie; written ones are a belief.
+static void warn_of_bounds(Context *context, const Scene *scene, const Fit *fit) {
+    for (const FittedValue *fitted = fit->values; fitted < fit->values + fit->value_count;
+         fitted++) {
+        const Number *number = &scene->numbers[fitted->number];
+        double value = fitted->value, slack = 1e-12 * fabs(value);
+        bool physical = number->domain != DOMAIN_ANY &&
+                        (value == 0 || (value == 1 && number->domain == DOMAIN_ZERO_TO_ONE));
+        bool low = value <= number->min + slack;
+        if (!physical && (low || value >= number->max - slack) && value != fitted->guess)
+            context_warn(context,
+                         "%s:%d: %s stopped at its `%s`, %g; widen that if it may be wrong",
+                         scene->path, number->line, fitted->name, low ? "min" : "max", value);
+    }
 }
 
 static bool check_job(Context *context, const Data *data, const Unknowns *unknowns) {
@@ -178,6 +277,7 @@ Fit *fit_scene(Context *context, const Scene *scene, const Recording *const *rec
         (estimate_create(context, &arena, &data, &unknowns, &estimate) || FAIL_MEMORY(context));
     estimate.crew.deadline = start + options->time_limit;
     if (done && learn(context, &arena, &estimate, fit)) {
+        warn_of_bounds(context, scene, fit);
         fit->trajectories = data.run_count;
         fit->rows = data.row_count;
         fit->seconds = wall_seconds() - start;

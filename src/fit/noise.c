@@ -74,6 +74,11 @@ double shooting_update_noise(Shooting *shooting) {
     shooting_survey(shooting);
     ArenaMark mark = arena_mark(shooting->arena);
     double *sizes = ARENA_TAKE(shooting->arena, double, data->row_count), change = 1;
+    double cells = 0;
+    for (int w = 0; w < shooting->count; w++)
+        cells += count_cells(&shooting->windows[w]);
+    double absorbed =
+        shooting->estimate->unknowns->count / larger(cells, 1); // of a cell, by unknowns
     if (!sizes)
         shooting_lacks_memory(shooting);
     for (int s = 0; sizes && !shooting->interrupted && s < data->signals.count; s++) {
@@ -84,6 +89,7 @@ double shooting_update_noise(Shooting *shooting) {
             size_t windows, count = collect(shooting, s, c, sizes, &windows);
             // A window's start state absorbs two of them: a place and a rate.
             double spare = (double)count - 2 * (double)windows;
+            spare = larger(smaller(spare, 1), spare - floor(absorbed * (double)count));
             old[c] = data->noise[s][c];
             measured[c] = spare >= 1;
             if (measured[c])

@@ -83,13 +83,40 @@ typedef struct {
     bool *failed;       // [run]
 } Prediction;
 
-// Starts a window in the middle of a trajectory; the ledger goes on.
+static bool start_at(Worker *worker, const Estimate *estimate, const Window *window) {
+    return window_start(worker, estimate, window, &(Trial){.offset = window->offset});
+}
+
+// Rows before the first measurement get a start of their own, which cannot spoil the later state.
+static bool start_run(Worker *worker, const Estimate *estimate, const Window *first) {
+    Window lead;
+    if (!window_clone(worker, estimate, first, &lead))
+        return false;
+    lead.time = run_start(first->run);
+    for (long rows = 4; lead.time < first->time; rows *= 4) {
+        lead.count = (int)smaller((double)rows, first->count);
+        refine_start(worker, estimate, &lead, 12, 0, false);
+        if (lead.count == first->count)
+            break;
+    }
+    return start_at(worker, estimate, &lead);
+}
+
+// Starts a window in the middle of a trajectory. The energy that the new state adds counts as work.
 static bool take_over(Worker *worker, const Estimate *estimate, const Window *window) {
-    State before = worker->simulation->state;
-    bool started = window_start(worker, estimate, window, &(Trial){.offset = window->offset});
-    worker->simulation->state.dissipated = before.dissipated;
-    worker->simulation->state.work = before.work;
-    return started;
+    Simulation *simulation = worker->simulation;
+    State before = simulation->state;
+    Energy old, new;
+    if (!simulation_energy(simulation, &old))
+        return FAIL_MEMORY(&worker->context);
+    if (!start_at(worker, estimate, window))
+        return false;
+    if (!simulation_energy(simulation, &new))
+        return FAIL_MEMORY(&worker->context);
+    simulation->state.dissipated = before.dissipated;
+    simulation->state.work =
+        before.work + (new.kinetic - old.kinetic) + (new.potential - old.potential);
+    return true;
 }
 
 static bool write_run(Worker *worker, const Prediction *prediction, int r) {
@@ -101,17 +128,18 @@ static bool write_run(Worker *worker, const Prediction *prediction, int r) {
     const Run *run = window->run;
     Simulation *simulation = worker->simulation;
     simulation->keeps_ledger = prediction->output.ledger[0];
-    simulation->state.dissipated = simulation->state.work = 0;
+    if (!start_run(worker, estimate, window))
+        return false;
     end = window->pinned ? window + 1 : end;
     bool is_cut = !window->pinned && latest->time > end[-1].time;
     for (size_t k = 0; k < trajectory->row_count; k++) {
         size_t row = trajectory->rows[k];
         double time = prediction->recording->time[row];
+        if (!simulation_advance(&worker->context, simulation, time))
+            return false;
         if (window < end && time == window->time && !take_over(worker, estimate, window++))
             return false;
         if (is_cut && time == latest->time && !take_over(worker, estimate, latest))
-            return false;
-        if (!simulation_advance(&worker->context, simulation, time))
             return false;
         if (!output_store(&prediction->output, simulation, row))
             return FAIL_MEMORY(&worker->context);

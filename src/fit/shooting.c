@@ -2,7 +2,7 @@
 
 #include "math/statistics.h"
 
-enum { FIRST_ROWS = 8, MOST_LEVELS = 30 };
+enum { FIRST_ROWS = 8, MOST_LEVELS = 30, FEW_RUNS = 8 };
 
 bool shooting_run(Shooting *shooting, int count, Job *job, void *shared) {
     shooting->interrupted =
@@ -15,9 +15,8 @@ bool shooting_lacks_memory(Shooting *shooting) {
     return false;
 }
 
-static int window_count(const Run *run, bool from_first_row) {
-    return run->count >= 2 * FIRST_ROWS ? run->count / FIRST_ROWS
-                                        : run->count > 0 || from_first_row;
+static int window_count(const Run *run, bool even_if_empty) {
+    return run->count >= 2 * FIRST_ROWS ? run->count / FIRST_ROWS : run->count > 0 || even_if_empty;
 }
 
 // When not one window can be simulated, the first says why.
@@ -47,16 +46,18 @@ bool shooting_create(Context *context, Arena *arena, Estimate *estimate, Shootin
     return shooting->windows;
 }
 
-bool shooting_add_run(Shooting *shooting, Run *run, bool from_first_row) {
+bool shooting_add_run(Shooting *shooting, Run *run, bool even_if_empty) {
     run->has_windows = true;
-    for (long k = 0, count = window_count(run, from_first_row); k < count; k++) {
+    int count = window_count(run, even_if_empty), end = 0;
+    for (int k = 0; k < count; k++) {
         Window *window = &shooting->windows[shooting->count++];
-        int first = (int)(run->count * k / count), end = (int)(run->count * (k + 1) / count);
+        int first = end;
+        end = (int)floor((double)run->count * (k + 1) / count);
         if (!window_create(shooting->arena, shooting->estimate, run, first, end - first, window))
             return FAIL_MEMORY(shooting->context);
         window->pinned =
             k == 0 && (shooting->estimate->data->scene->recording.start_from_scene || !run->count);
-        if (window->pinned || (k == 0 && from_first_row))
+        if (window->pinned)
             window->time = run_start(run);
     }
     return true;
@@ -64,9 +65,7 @@ bool shooting_add_run(Shooting *shooting, Run *run, bool from_first_row) {
 
 static void guess_job(Worker *worker, int item, void *shared) {
     const Shooting *added = shared;
-    guess_start(worker, added->estimate, &added->windows[item]);
-    refine_start(worker, added->estimate, &added->windows[item], 2, 0, false);
-    choose_seating(worker, added->estimate, &added->windows[item]);
+    fit_first_start(worker, added->estimate, &added->windows[item]);
 }
 
 bool shooting_guess(Shooting *shooting, int first) {
@@ -229,6 +228,51 @@ static double merge_level(Shooting *shooting, bool shifted, bool force) {
     return share;
 }
 
+static double total_cost(Shooting *shooting) {
+    shooting_survey(shooting);
+    double cost = 0;
+    for (int w = 0; w < shooting->count; w++)
+        cost += shooting->windows[w].cost;
+    return cost;
+}
+
+// A merge is judged with the unknowns held, so it fails at an impact that only the merged window
+// would get them right for. This makes every merge, fits, and goes back if that is clearly worse.
+static bool merge_and_fit(Shooting *shooting) {
+    const Estimate *estimate = shooting->estimate;
+    Arena *arena = shooting->arena;
+    size_t size = (size_t)estimate->unknowns->count * sizeof(double);
+    Shooting trial = *shooting;
+    Merging merging = {&trial, ARENA_TAKE(arena, Merge, trial.count)};
+    double *coordinates = arena_take(arena, 1, size), limit = total_cost(shooting);
+    trial.windows = ARENA_TAKE(arena, Window, trial.count);
+    if (!merging.merges || !coordinates || !trial.windows)
+        return shooting_lacks_memory(shooting);
+    for (int w = 0; w < trial.count; w++) {
+        if (!window_create(arena, estimate, shooting->windows[w].run, 0, 0, &trial.windows[w]))
+            return shooting_lacks_memory(shooting);
+        window_copy(estimate, &shooting->windows[w], &trial.windows[w]);
+    }
+    int count = list_merges(&trial, false, merging.merges);
+    if (count < 0)
+        return shooting_lacks_memory(shooting);
+    if (!shooting_run(shooting, count, merge_job, &merging))
+        return false;
+    for (int k = 0; k < count; k++)
+        limit += allowance(estimate->freedom_count, 0);
+    memcpy(coordinates, estimate->unknowns->coordinates, size);
+    bool merged = apply_merges(&trial, merging.merges, count, INFINITY);
+    shooting_descend(&trial, 12, 3e-3);
+    if (!merged || !(total_cost(&trial) < limit) || trial.interrupted) {
+        memcpy(estimate->unknowns->coordinates, coordinates, size);
+        shooting_survey(shooting);
+        return false;
+    }
+    shooting->count = trial.count;
+    memcpy(shooting->windows, trial.windows, (size_t)trial.count * sizeof(Window));
+    return true;
+}
+
 static int runs_with_windows(const Shooting *shooting) {
     int runs = 0;
     for (int w = 0; w < shooting->count; w++)
@@ -243,6 +287,9 @@ void shooting_grow(Shooting *shooting, bool force) {
     shooting->within_noise = true;
     double levels = log2((double)shooting->count / runs) + 2;
     context_progress(shooting->context, "fitting short windows", shooting->progress[0]);
+    // With nothing to learn, a false start would otherwise pass for noise.
+    if (!shooting->estimate->unknowns->count)
+        repair_windows(shooting);
     settle(shooting, 8, 2e-2, 2);
     shooting_descend(shooting, 12, 3e-3);
     force = force && !shooting_survey(shooting);
@@ -258,8 +305,11 @@ void shooting_grow(Shooting *shooting, bool force) {
         if (share > 0)
             settle(shooting, 4, 3e-3, 2);
     }
+    // With more runs, those that do merge set the unknowns right.
+    while (shooting->estimate->unknowns->count && runs < FEW_RUNS && shooting->count > runs &&
+           shooting->count <= 4 * runs && merge_and_fit(shooting))
+        settle(shooting, 4, 3e-3, 2);
     // A few windows may stay apart by bad luck; many mean that something is missing from the model.
-
     shooting->within_noise &= shooting->count - runs <= 0.1 * first_count;
 }
 
@@ -280,11 +330,8 @@ static void release_job(Worker *worker, int item, void *shared) {
     const Estimate *estimate = release->shooting->estimate;
     const Window *window = &release->shooting->windows[item];
     Window freed;
-    if (!window_create(&worker->scratch, estimate, window->run, 0, 0, &freed)) {
-        worker->out_of_memory = true;
+    if (!window_clone(worker, estimate, window, &freed))
         return;
-    }
-    window_copy(estimate, window, &freed);
     refine_start(worker, estimate, &freed, 4, 0, false);
     release->gains[item] =
         window->cost - freed.cost - allowance(count_unmeasured(estimate, window->run), 0);

@@ -18,9 +18,9 @@ typedef struct {
 
 // It has no windows yet. False: out of memory.
 bool shooting_create(Context *context, Arena *arena, Estimate *estimate, Shooting *shooting);
-// Cuts a run into short windows. With `from_first_row`, the first starts at the trajectory's first
-// row even if that measures nothing.
-bool shooting_add_run(Shooting *shooting, Run *run, bool from_first_row);
+// Cuts a run into short windows. With `even_if_empty`, a run that measures nothing gets one, which
+// starts from the written state.
+bool shooting_add_run(Shooting *shooting, Run *run, bool even_if_empty);
 // Guesses the start states of the windows added since `first`. Fails when none can be simulated.
 bool shooting_guess(Shooting *shooting, int first);
 // Fits the short windows, then merges and fits in turn. With `force`, windows that a smooth model

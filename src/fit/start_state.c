@@ -243,6 +243,12 @@ void guess_start(Worker *worker, const Estimate *estimate, Window *window) {
     guess_from_rows(worker, estimate, window, SNAPSHOTS);
 }
 
+void fit_first_start(Worker *worker, const Estimate *estimate, Window *window) {
+    guess_start(worker, estimate, window);
+    refine_start(worker, estimate, window, 2, 0, false);
+    choose_seating(worker, estimate, window);
+}
+
 bool continue_window(Worker *worker, const Estimate *estimate, const Window *from, double time,
                      Window *window) {
     Trial trial = {.coordinates = estimate->unknowns->coordinates, .offset = from->offset};
@@ -295,11 +301,8 @@ void choose_seating(Worker *worker, const Estimate *estimate, Window *window) {
     Window other;
     if (window->pinned || window->count < 3)
         return;
-    if (!window_create(&worker->scratch, estimate, window->run, 0, 0, &other)) {
-        worker->out_of_memory = true;
+    if (!window_clone(worker, estimate, window, &other))
         return;
-    }
-    window_copy(estimate, window, &other);
     other.damping = 1e-4;
     if (window->seat > 0) {
         if (window->cost < 1.5 * count_cells(window) ||

@@ -5,6 +5,8 @@
 
 // A first guess from the rows at the window's start. What they leave open keeps the scene's value.
 void guess_start(Worker *worker, const Estimate *estimate, Window *window);
+// The same, then briefly refined and seated.
+void fit_first_start(Worker *worker, const Estimate *estimate, Window *window);
 
 // Starts `window` from the state that `from`, which may be the same, reaches at `time`.
 bool continue_window(Worker *worker, const Estimate *estimate, const Window *from, double time,

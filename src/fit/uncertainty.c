@@ -162,13 +162,16 @@ static const char *explain(const Analysis *analysis, Arena *texts, int i, bool f
         return "the time limit came before any data had been seen";
     if (analysis->scales[i] * unknown_scale(&unknowns->items[i], unknowns->coordinates[i]) < 0.1)
         return "it has no effect on what was measured";
+    double flat_share = 0;
+    for (int k = 0; k < n && analysis->values[k] < FLAT; k++)
+        flat_share += pow(analysis->vectors[(ptrdiff_t)k * n + i], 2);
     const char *names = "";
     for (int j = 0; flat && names && j < n; j++) {
         double together = 0;
         for (int k = 0; k < n && analysis->values[k] < FLAT; k++)
             together +=
                 analysis->vectors[(ptrdiff_t)k * n + i] * analysis->vectors[(ptrdiff_t)k * n + j];
-        if (j == i || fabs(together) < 1e-3 || named++ >= MOST_NAMED)
+        if (j == i || fabs(together) < 1e-3 * sqrt(flat_share) || named++ >= MOST_NAMED)
             continue;
         const char *name = unknown_name(texts, estimate->data->scene, &unknowns->items[j]);
         names = name ? arena_format(texts, "%s%s%s", names, named > 1 ? ", " : "", name) : NULL;
@@ -181,6 +184,19 @@ static const char *explain(const Analysis *analysis, Arena *texts, int i, bool f
             names, named > MOST_NAMED ? " and others" : "");
     return flat ? "another start state would undo any change of it"
                 : "its effect is too small to tell from the noise and the other unknowns";
+}
+
+// Whether the start states and the unknowns could meet every measurement, whatever its noise.
+static bool lacks_spare_cells(const Analysis *analysis) {
+    double spare = analysis->cells;
+    for (int w = 0; w < analysis->shooting->count; w++) {
+        const Window *window = &analysis->shooting->windows[w];
+        if (!window->pinned)
+            spare -= smaller(count_cells(window), 2);
+    }
+    for (int k = 0; k < analysis->n; k++)
+        spare -= analysis->values[k] >= FLAT;
+    return spare < 1;
 }
 
 bool assess_uncertainty(Shooting *shooting, Arena *texts, Uncertainty *uncertainty) {
@@ -217,13 +233,17 @@ bool assess_uncertainty(Shooting *shooting, Arena *texts, Uncertainty *uncertain
     study_residuals(&analysis);
     uncertainty->cells = analysis.cells;
 
+    bool too_few_rows = lacks_spare_cells(&analysis);
     for (int i = 0; i < unknowns->count; i++) {
         inverse_row(&analysis, i, analysis.scratch);
         double scale = unknown_scale(&unknowns->items[i], unknowns->coordinates[i]);
         uncertainty->half_width[i] = half_width(&analysis, i, analysis.scratch);
         bool flat = flat_drift(&analysis, i) > larger(uncertainty->half_width[i], 1e-6 * scale);
-        if (!flat && uncertainty->half_width[i] < 2 * scale)
+        if (!flat && uncertainty->half_width[i] < 2 * scale) {
+            if (too_few_rows)
+                uncertainty->reason[i] = "there are too few rows to tell its effect from noise";
             continue;
+        }
         uncertainty->reason[i] = explain(&analysis, texts, i, flat);
         if (!uncertainty->reason[i])
             return false;

@@ -8,6 +8,7 @@ static Unknown describe(const Data *data, NumberId id, const char *group, double
                        group,
                        guess,
                        number->domain == DOMAIN_POSITIVE,
+                       number->domain == DOMAIN_ZERO_TO_ONE,
                        number->min,
                        number->max,
                        strcmp(number->unit, "m") == 0 ? data->length : 1};
@@ -16,6 +17,14 @@ static Unknown describe(const Data *data, NumberId id, const char *group, double
         unknown.high = log(number->max);
     }
     return unknown;
+}
+
+// The count of unknowns, if there is none for it yet.
+static int find_group(const Unknowns *unknowns, int first, const char *group) {
+    int k = first;
+    while (k < unknowns->count && group && strcmp(unknowns->items[k].group, group) != 0)
+        k++;
+    return k;
 }
 
 static bool add_unknowns(Context *context, Data *data, int free_index, Unknowns *unknowns) {
@@ -29,15 +38,17 @@ static bool add_unknowns(Context *context, Data *data, int free_index, Unknowns 
             return false;
         // Runs of different files never merge, even where their labels are the same.
         bool own = group && strcmp(number->per, "trajectory") == 0;
-        int k = first;
-        while (k < unknowns->count && group && strcmp(unknowns->items[k].group, group) != 0)
-            k++;
+        if (own &&
+            (run_own_value(run, number) || find_group(unknowns, first, group) < unknowns->count))
+            group = run->full_label;
+        int k = find_group(unknowns, first, group);
         if (own && k < unknowns->count)
             return FAIL_INPUT(
                 context,
-                "%s: trajectory '%s' is in an earlier file too, and %s:%d fits one value "
-                "for each trajectory; give the runs different labels in a `trajectory` column",
-                run->recording->path, group, data->scene->path, number->line);
+                "%s: trajectory '%s' is in an earlier file of that name too, and %s:%d fits one "
+                "value "
+                "for each trajectory; give the files different names, or the runs different labels",
+                run->recording->path, run->trajectory->label, data->scene->path, number->line);
         if (k == MOST_UNKNOWNS)
             return FAIL_INPUT(
                 context, "%s:%d: a fit learns at most %d numbers; fit fewer trajectories at once",
@@ -70,7 +81,7 @@ bool unknowns_create(Context *context, Arena *arena, Data *data, Unknowns *unkno
             return false;
     for (int k = 0; k < unknowns->count; k++) {
         const Unknown *unknown = &unknowns->items[k];
-        unknowns->coordinates[k] = unknown->logarithmic ? log(unknown->guess) : unknown->guess;
+        unknowns->coordinates[k] = unknown_coordinate(unknown, unknown->guess);
     }
     return true;
 }

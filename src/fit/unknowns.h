@@ -10,6 +10,7 @@ typedef struct {
     const char *group; // or NULL
     double guess;
     bool logarithmic;
+    bool is_rebound;  // a restitution, which has no slope at zero
     double low, high; // of the coordinate
     double unit;      // a change of the coordinate that would be large, whatever its value
 } Unknown;
@@ -28,6 +29,16 @@ bool unknowns_create(Context *context, Arena *arena, Data *data, Unknowns *unkno
 
 static inline double unknown_value(const Unknown *unknown, double coordinate) {
     return unknown->logarithmic ? exp(coordinate) : coordinate;
+}
+
+static inline double unknown_coordinate(const Unknown *unknown, double value) {
+    return unknown->logarithmic ? log(value) : value;
+}
+
+// Of a number that may be zero, but not less.
+static inline bool is_near_zero(const Unknown *unknown, double coordinate) {
+    return !unknown->logarithmic && unknown->low == 0 &&
+           coordinate < 0.02 * smaller(unknown->unit, unknown->high);
 }
 
 // The size against which a change of this coordinate is judged.

@@ -66,6 +66,13 @@ static bool no_memory(Worker *worker) {
     return FAIL_MEMORY(&worker->context);
 }
 
+bool window_clone(Worker *worker, const Estimate *estimate, const Window *from, Window *to) {
+    if (!window_create(&worker->scratch, estimate, from->run, 0, 0, to))
+        return no_memory(worker);
+    window_copy(estimate, from, to);
+    return true;
+}
+
 static bool set_numbers(Worker *worker, const Estimate *estimate, const Run *run,
                         const Trial *trial) {
     const Unknowns *unknowns = estimate->unknowns;

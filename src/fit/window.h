@@ -53,6 +53,9 @@ bool window_create(Arena *arena, const Estimate *estimate, Run *run, int first, 
 // Everything but the memory that it points to.
 void window_copy(const Estimate *estimate, const Window *from, Window *to);
 
+// A copy in the worker's scratch memory. False: out of memory, which the worker notes.
+bool window_clone(Worker *worker, const Estimate *estimate, const Window *from, Window *to);
+
 // How many numbers its rows measure.
 double count_cells(const Window *window);
 

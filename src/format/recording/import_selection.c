@@ -49,6 +49,8 @@ static bool choose_trajectories(Import *import, bool *chosen) {
         if (!choose_item(import, item, chosen))
             return false;
     }
+    if (import->selection->may_miss)
+        return true;
     Phrase labels = {""};
     for (int i = 0; i < import->recording->trajectory_count; i++) {
         if (chosen[i])
@@ -163,10 +165,12 @@ bool import_select(Import *import) {
             recording->trajectories[kept++] = trajectory;
     }
     recording->trajectory_count = kept;
-    return kept || FAIL_INPUT(import->context,
-                              "%s: no rows are selected, as t runs from %.10g to %.10g s; widen "
-                              "--from and --to, or the scene's recording.begin",
-                              recording->path, earliest, latest);
+    bool missed = earliest > latest;
+    return kept || missed ||
+           FAIL_INPUT(import->context,
+                      "%s: no rows are selected, as t runs from %.10g to %.10g s; widen "
+                      "--from and --to, or the scene's recording.begin",
+                      recording->path, earliest, latest);
 }
 
 bool import_drop_unlisted_rows(Import *import) {

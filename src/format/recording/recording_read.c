@@ -9,7 +9,7 @@
 static Recording *import_sheet(Context *context, Sheet *sheet, bool laid_out, const Scene *scene,
                                bool mapped, const Selection *selection) {
     static const RecordingRules NO_RULES = {.begin = -INFINITY};
-    static const Selection EVERYTHING = {NULL, -INFINITY, INFINITY};
+    static const Selection EVERYTHING = {.from = -INFINITY, .to = INFINITY};
     Import import = {.context = context,
                      .sheet = sheet,
                      .scene = scene,

@@ -1,0 +1,124 @@
+#include "fit/other_guesses.h"
+
+enum { MOST_WINDOWS = 32, CHOICES = 3 };
+
+// Short windows spread evenly over the runs that have any.
+static bool take_sample(const Shooting *shooting, Shooting *sample) {
+    const Data *data = shooting->estimate->data;
+    for (Run *run = data->runs; run < data->runs + data->run_count; run++)
+        if (run->has_windows && !shooting_add_run(sample, run, false))
+            return false;
+    int all = sample->count;
+    sample->count = all < MOST_WINDOWS ? all : MOST_WINDOWS;
+    for (long k = 0; k < sample->count; k++)
+        sample->windows[k] = sample->windows[k * all / sample->count];
+    return true;
+}
+
+static void refit_job(Worker *worker, int item, void *shared) {
+    const Shooting *sample = shared;
+    Window *window = &sample->windows[item];
+    memset(window->offset, 0, (size_t)sample->estimate->freedom_count * sizeof(double));
+    window->damping = 1e-4;
+    window->seat = 0;
+    fit_first_start(worker, sample->estimate, window);
+}
+
+static double sample_cost(Shooting *sample) {
+    if (!shooting_run(sample, sample->count, refit_job, sample))
+        return INFINITY;
+    double cost = 0;
+    for (int w = 0; w < sample->count; w++)
+        cost += sample->windows[w].cost;
+    return cost;
+}
+
+// No factor moves a coefficient away from zero.
+static bool is_stuck_at_zero(const Estimate *estimate, int i) {
+    const Unknown *unknown = &estimate->unknowns->items[i];
+    return !*estimate->data->scene->numbers[unknown->number].unit &&
+           is_near_zero(unknown, estimate->unknowns->coordinates[i]);
+}
+
+// Changes every group of one number, or only those stuck at zero. Returns whether any changed.
+static bool change_number(const Estimate *estimate, NumberId number, int choice, bool only_stuck) {
+    static const double FACTORS[CHOICES] = {0.1, 1.0 / 3, 3}, FRESH[CHOICES] = {0.2, 0.5, 0.8};
+    const Unknowns *unknowns = estimate->unknowns;
+    bool changed = false;
+    for (int i = 0; i < unknowns->count; i++) {
+        const Unknown *unknown = &unknowns->items[i];
+        bool stuck = is_stuck_at_zero(estimate, i);
+        if (unknown->number != number || (only_stuck && !stuck))
+            continue;
+        double at = unknowns->coordinates[i];
+        double value = stuck ? FRESH[choice] : FACTORS[choice] * unknown_value(unknown, at);
+        unknowns->coordinates[i] =
+            clamp(unknown_coordinate(unknown, value), unknown->low, unknown->high);
+        changed |= unknowns->coordinates[i] != at;
+    }
+    return changed;
+}
+
+static bool search(Shooting *sample, bool within_noise, double *origin, double *best) {
+    const Unknowns *unknowns = sample->estimate->unknowns;
+    size_t size = (size_t)unknowns->count * sizeof(double);
+    double lowest = sample_cost(sample), cells = 0;
+    for (int w = 0; w < sample->count; w++)
+        cells += count_cells(&sample->windows[w]);
+    bool fits_well = within_noise && lowest < cells, found = false;
+    memcpy(best, unknowns->coordinates, size);
+    for (int k = 0; k < unknowns->free_count; k++) {
+        double to_beat = 0.7 * lowest - 20;
+        memcpy(origin, best, size);
+        for (int choice = 0; choice < CHOICES && to_beat > 0; choice++) {
+            memcpy(unknowns->coordinates, origin, size);
+            if (!change_number(sample->estimate, unknowns->free_numbers[k], choice, fits_well))
+                continue;
+            double cost = sample_cost(sample);
+            if (cost < to_beat) {
+                lowest = to_beat = cost;
+                memcpy(best, unknowns->coordinates, size);
+                found = true;
+            }
+        }
+    }
+    memcpy(unknowns->coordinates, best, size);
+    return found;
+}
+
+bool revive_rebounds(Shooting *shooting) {
+    const Unknowns *unknowns = shooting->estimate->unknowns;
+    bool revived = false;
+    for (int i = 0; i < unknowns->count; i++) {
+        const Unknown *unknown = &unknowns->items[i];
+        if (!unknown->is_rebound || !is_near_zero(unknown, unknowns->coordinates[i]))
+            continue;
+        if (!revived && !shooting_survey(shooting))
+            break;
+        unknowns->coordinates[i] = unknown->high / 2;
+        revived = true;
+    }
+    return revived;
+}
+
+bool try_other_guesses(Shooting *shooting) {
+    if (shooting->interrupted)
+        return false;
+    Arena *arena = shooting->arena;
+    ArenaMark mark = arena_mark(arena);
+    Estimate estimate = *shooting->estimate;
+    Data coarse = *estimate.data; // a wrong fit has learned a wrong noise too
+    Shooting sample;
+    double *origin = ARENA_TAKE(arena, double, estimate.unknowns->count);
+    double *best = ARENA_TAKE(arena, double, estimate.unknowns->count);
+    coarse.noise = arena_take(arena, (size_t)coarse.signals.count, sizeof *coarse.noise);
+    estimate.data = &coarse;
+    if (!origin || !best || !coarse.noise ||
+        !shooting_create(shooting->context, arena, &estimate, &sample) ||
+        !take_sample(shooting, &sample))
+        return shooting_lacks_memory(shooting);
+    data_reset_noise(&coarse);
+    bool found = search(&sample, shooting->within_noise, origin, best);
+    arena_release(arena, mark);
+    return found;
+}
