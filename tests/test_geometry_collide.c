@@ -159,7 +159,7 @@ static void for_all_pairs(bool aligned, double gap, Check *check) {
                     (a->unbounded && b->unbounded))
                     continue;
                 for (int trial = 0; trial < TRIALS; trial++) {
-                    Random random = random_stream((uint64_t)trial, (uint64_t)(8 * i + j));
+                    Random random = random_stream((uint64_t)trial, 8 * (uint64_t)i + (uint64_t)j);
                     Pair pair;
                     pair.a = random_shape(&random, a, planar, aligned);
                     pair.b = random_shape(&random, b, planar, aligned);

@@ -129,7 +129,7 @@ static Real3 loose_root(Tape *tape, const Inputs *in) {
         Real a = in->a, b = in->b;                                                                 \
         Real3 u = in->u, v = in->v;                                                                \
         (void)a, (void)b, (void)u, (void)v;                                                        \
-        return (Result){.member = expression};                                                     \
+        return (Result){.member = (expression)};                                                   \
     }
 STAGES(DEFINE_STAGE)
 

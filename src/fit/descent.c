@@ -43,11 +43,17 @@ static bool reduce(Descent *descent) {
     memset(descent->curvature, 0, count * count * sizeof(double));
     for (int w = 0; w < shooting->count; w++) {
         const Window *window = &shooting->windows[w];
-        if (!find_response(shooting->arena, shooting->estimate, window, window->damping, 1,
-                           &descent->responses[w]))
+        // Damping shortens a window's own step only. In the elimination it would hold the start
+        // state, and through it the unknowns.
+        Response *response = &descent->responses[w], damped;
+        if (!find_response(shooting->arena, shooting->estimate, window,
+                           smaller(window->damping, 1e-7), 1, response) ||
+            !find_response(shooting->arena, shooting->estimate, window, window->damping, 1,
+                           &damped))
             return false;
-        add_reduced_model(shooting->estimate, window, &descent->responses[w], descent->gradient,
+        add_reduced_model(shooting->estimate, window, response, descent->gradient,
                           descent->curvature);
+        response->own = damped.own;
     }
     return true;
 }
@@ -128,17 +134,21 @@ static void trial_job(Worker *worker, int item, void *shared) {
         correct(worker, descent, item);
 }
 
-// A window that fails on trial forbids the step, unless it had failed before.
+// A window that fails on trial forbids the step, unless it had failed before. But one among many
+// that sits at the edge of a cliff, such as a grazing hit, must not hold back all the others.
 static double gain_of_trial(const Descent *descent, double *total) {
     const Shooting *shooting = descent->shooting;
-    double gain = 0;
+    double gain = 0, cliff = 0;
     *total = 0;
     for (int w = 0; w < shooting->count; w++)
         if (isfinite(shooting->windows[w].cost)) {
             gain += shooting->windows[w].cost - descent->costs[w];
+            cliff = larger(cliff, descent->costs[w] - shooting->windows[w].cost);
             *total += shooting->windows[w].cost;
         }
-    return gain;
+    bool outvoted =
+        gain <= 0 && shooting->count >= 12 && isfinite(cliff) && cliff > 100 && gain + cliff > 2;
+    return outvoted ? gain + cliff : gain;
 }
 
 static void accept(const Descent *descent) {

@@ -20,10 +20,10 @@ static bool report_values(const Estimate *estimate, const Uncertainty *uncertain
         *value =
             (FittedValue){unknown_name(&fit->arena, estimate->data->scene, unknown),
                           unknown->number,
+                          !uncertainty->reason[i],
                           unknown->group ? arena_format(&fit->arena, "%s", unknown->group) : NULL,
                           unknown->guess,
                           clamp(unknown_value(unknown, at), number->min, number->max),
-                          !uncertainty->reason[i],
                           {NAN, NAN},
                           uncertainty->reason[i]};
         for (int side = 0; value->determined && side < 2; side++)

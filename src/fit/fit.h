@@ -11,9 +11,9 @@ typedef struct {
 typedef struct {
     const char *name; // the number's name, followed by [GROUP] where it has one for each group
     NumberId number;
+    bool determined;
     const char *group; // or NULL
     double guess, value;
-    bool determined;
     double interval[2]; // 95%, when determined
     const char *reason; // why it is not determined
 } FittedValue;

@@ -97,6 +97,9 @@ static void repair_job(Worker *worker, int item, void *shared) {
         restart_window(worker, repair->shooting->estimate, &window[-1], window);
     if (window->cost > suspect)
         restart_window(worker, repair->shooting->estimate, NULL, window);
+    double cells = count_cells(window);
+    if (window->first == 0 && window->cost > cells + 2 * sqrt(2 * cells))
+        restart_backwards(worker, repair->shooting->estimate, window);
 }
 
 // An impact among a window's first rows can mislead its first guess.
@@ -125,6 +128,7 @@ void shooting_polish(Shooting *shooting) {
 typedef struct {
     int first;      // the earlier of the two windows
     Window merged;  // starting as that one does
+    double excess;  // of its cost over the two windows', or of the second's rows over the second's
     bool explained; // by noise alone
     double cells;
 } Merge;
@@ -152,11 +156,24 @@ static void merge_job(Worker *worker, int item, void *shared) {
     Window later = merge->merged;
     later.first = pair[1].first;
     later.count = pair[1].count;
-    double allowed = allowance(estimate->freedom_count, merge->cells);
-    merge->explained = isfinite(merge->merged.cost) && merge->merged.cost <= apart + allowed &&
-                       window_cost(worker, estimate, &later,
-                                   &(Trial){.coordinates = estimate->unknowns->coordinates,
-                                            .offset = later.offset}) <= pair[1].cost + allowed;
+    Trial trial = {.coordinates = estimate->unknowns->coordinates, .offset = later.offset};
+    merge->excess = larger(window_cost(worker, estimate, &later, &trial) - pair[1].cost,
+                           merge->merged.cost - apart);
+}
+
+// A merge that costs more than noise allows has usually found a false minimum. But where most do,
+// the unknowns are still a little off, or the model is, and a share of each cell is allowed too.
+static int mark_explained(const Estimate *estimate, Merge *merges, int count) {
+    int explained = 0;
+    for (int lenient = 0; lenient < 2 && 3 * explained <= 2 * count; lenient++) {
+        explained = 0;
+        for (Merge *merge = merges; merge < merges + count; merge++) {
+            merge->explained =
+                merge->excess <= allowance(estimate->freedom_count, lenient * merge->cells);
+            explained += merge->explained;
+        }
+    }
+    return explained;
 }
 
 // Pairs neighbours within each run; `shifted` leaves a run's first window out if it has an odd one.
@@ -215,9 +232,7 @@ static double merge_level(Shooting *shooting, bool shifted, bool force) {
     if (count < 0)
         shooting_lacks_memory(shooting);
     if (count > 0 && shooting_run(shooting, count, merge_job, &merging)) {
-        int explained = 0;
-        for (int k = 0; k < count; k++)
-            explained += merging.merges[k].explained;
+        int explained = mark_explained(shooting->estimate, merging.merges, count);
         double limit =
             force && 2 * explained <= count ? forced_limit(merging.merges, count, scratch) : 0;
         int made = apply_merges(shooting, merging.merges, count, limit);

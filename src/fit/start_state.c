@@ -285,6 +285,43 @@ void restart_window(Worker *worker, const Estimate *estimate, const Window *prev
         window_copy(estimate, &other, window);
 }
 
+static void reverse_rates(const Estimate *estimate, Window *window) {
+    for (Frame *frame = window->guess; frame < window->guess + estimate->data->scene->body_count;
+         frame++) {
+        frame->velocity.value = vec3_scale(-1, frame->velocity.value);
+        frame->spin.value = vec3_scale(-1, frame->spin.value);
+    }
+}
+
+void restart_backwards(Worker *worker, const Estimate *estimate, Window *window) {
+    enum { SKIPPED = 2, FITTED = 6 };
+    Window other;
+    if (window->count < SKIPPED + 4 || !window_clone(worker, estimate, window, &other))
+        return;
+    other.first += SKIPPED;
+    other.count = window->count - SKIPPED < FITTED ? window->count - SKIPPED : FITTED;
+    other.time = window->run->time[other.first];
+    other.seat = 0;
+    other.damping = 1e-4;
+    memset(other.offset, 0, (size_t)estimate->freedom_count * sizeof(double));
+    guess_start(worker, estimate, &other);
+    refine_start(worker, estimate, &other, 3, 0, false);
+    if (!continue_window(worker, estimate, &other, other.time, &other))
+        return;
+    reverse_rates(estimate, &other);
+    if (!continue_window(worker, estimate, &other, 2 * other.time - window->time, &other))
+        return;
+    reverse_rates(estimate, &other);
+    other.first = window->first;
+    other.time = window->time;
+    for (other.count = FITTED; other.count < window->count; other.count *= 2)
+        refine_start(worker, estimate, &other, 5, 0, false);
+    other.count = window->count;
+    refine_start(worker, estimate, &other, 5, 0, false);
+    if (other.cost < window->cost)
+        window_copy(estimate, &other, window);
+}
+
 // m: how far from touching a lasting contact may seem.
 static double seat_width(const Data *data, const Run *run) {
     double noise = 0;
@@ -305,13 +342,16 @@ void choose_seating(Worker *worker, const Estimate *estimate, Window *window) {
         return;
     other.damping = 1e-4;
     if (window->seat > 0) {
-        if (window->cost < 1.5 * count_cells(window) ||
+        if (window->cost < 1.1 * count_cells(window) ||
             !continue_window(worker, estimate, window, window->time, &other))
             return;
     } else {
         other.seat = seat_width(estimate->data, window->run);
         Trial trial = {.coordinates = estimate->unknowns->coordinates, .offset = other.offset};
-        if (!window_start(worker, estimate, &other, &trial) || !worker->settling.seated)
+        if (!window_start(worker, estimate, &other, &trial) || !worker->settling.seated ||
+            !simulation_advance(&worker->context, worker->simulation,
+                                window->run->time[window->first + 1]) ||
+            !worker->simulation->state.memories.count) // nothing presses it
             return;
     }
     refine_start(worker, estimate, &other, 3, 0, false);

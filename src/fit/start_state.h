@@ -16,6 +16,10 @@ bool continue_window(Worker *worker, const Estimate *estimate, const Window *fro
 void restart_window(Worker *worker, const Estimate *estimate, const Window *previous,
                     Window *window);
 
+// The same for an impact just after the window's start: the motion after it is played backwards,
+// which gets the speeds wrong but puts the start on the right side of it.
+void restart_backwards(Worker *worker, const Estimate *estimate, Window *window);
+
 // A free start state lets a body that rests or slides hop to follow the noise, which makes the cost
 // rough and biases the unknowns. So a window is seated unless its rows clearly say otherwise.
 void choose_seating(Worker *worker, const Estimate *estimate, Window *window);

@@ -80,7 +80,7 @@ static bool fit_quadratic(const Surface *surface, double rise, Quadratic *quadra
     if (!quadratic->normal)
         return false;
     for (int sample = 0; sample < surface->count; sample++) {
-        double basis[MOST_COEFFICIENTS], weight = monomials(surface, sample, basis);
+        double basis[MOST_COEFFICIENTS] = {0}, weight = monomials(surface, sample, basis);
         double value = mean_value(surface, sample);
         for (int i = 0; i < size; i++) {
             quadratic->coefficients[i] += weight * basis[i] * value;
@@ -146,7 +146,7 @@ bool surface_pulls(Surface *surface, double rise, double *pulls) {
     if (!fit_quadratic(surface, rise, &quadratic))
         return false;
     for (int t = 0; t < surface->terms; t++) {
-        double own[MOST_COEFFICIENTS] = {0}, basis[MOST_COEFFICIENTS];
+        double own[MOST_COEFFICIENTS] = {0}, basis[MOST_COEFFICIENTS] = {0};
         for (int sample = 0; sample < surface->count; sample++) {
             double weight = monomials(surface, sample, basis);
             for (int i = 0; i < quadratic.size; i++)
