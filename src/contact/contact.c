@@ -1,7 +1,8 @@
 #include "contact/contact.h"
 
 #include <limits.h>
-#include <stdlib.h>
+
+#include "base/sort.h"
 
 Shape place_part(Tape *tape, const Part *part, const Frame *frame) {
     Shape shape = part->shape;
@@ -147,6 +148,8 @@ bool append_memories(Memories *memories, const Memory *items, int count) {
     return true;
 }
 
+_Static_assert(sizeof(Memory) <= SORT_LARGEST_ITEM, "memories are sorted in place");
+
 static int compare_memories(const void *p, const void *q) {
     return compare_keys(&((const Memory *)p)->key, &((const Memory *)q)->key);
 }
@@ -154,7 +157,8 @@ static int compare_memories(const void *p, const void *q) {
 void order_memories(Memories *memories) {
     for (int k = 1; k < memories->count; k++)
         if (compare_memories(&memories->items[k - 1], &memories->items[k]) > 0) {
-            qsort(memories->items, (size_t)memories->count, sizeof(Memory), compare_memories);
+            sort_in_place(memories->items, (size_t)memories->count, sizeof(Memory),
+                          compare_memories);
             return;
         }
 }

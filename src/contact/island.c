@@ -1,6 +1,6 @@
 #include "contact/island.h"
 
-#include <stdlib.h>
+#include "base/sort.h"
 
 #include "model/joint.h"
 #include "model/term.h"
@@ -146,7 +146,8 @@ static void sort_members(const Sorter *sorter, const BodyPair *pairs, int pair_c
 static void order_pairs(Island *island) {
     for (int k = 1; k < island->pair_count; k++)
         if (compare_pairs(&island->pairs[k - 1], &island->pairs[k]) > 0) {
-            qsort(island->pairs, (size_t)island->pair_count, sizeof(BodyPair), compare_pairs);
+            sort_in_place(island->pairs, (size_t)island->pair_count, sizeof(BodyPair),
+                          compare_pairs);
             return;
         }
 }
