@@ -4,12 +4,16 @@
 #   make test       the quick tests; ONLY=test_api builds and runs one
 #   make test-full  the slow tests too
 #   make sanitize   the quick tests under AddressSanitizer and UBSan
-#   make lint       format, clang-tidy and the direction of includes
+#   make lint       format, clang-tidy, the direction of includes, ruff and mypy
+#   make venv       the Python environment, VENV; WITH names pyproject.toml's groups to put in it
 #   make bench      the benchmarks, on the data sets in DATA
 BUILD ?= build
 DATA ?= ../shared/data
 JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
+VENV ?= $(BUILD)/venv
+WITH ?= lint test
+export VENV := $(abspath $(VENV))
 
 BUILD_PACKAGES = gcc libc6-dev cmake ninja-build pkg-config libyaml-dev libjansson-dev \
 	libcsv-dev libzip-dev libopenblas-pthread-dev liblapacke-dev libcmocka-dev
@@ -19,7 +23,7 @@ LINT_PACKAGES = clang-format clang-tidy libomp-dev
 COMPILE = cmake --build $(BUILD) --parallel $(JOBS) --target
 CTEST = ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error
 
-.PHONY: all configure demo test test-full sanitize lint bench clean
+.PHONY: all configure demo test test-full sanitize lint venv bench clean
 
 all: configure
 	@$(COMPILE) all
@@ -48,7 +52,11 @@ sanitize:
 
 lint: configure
 	@scripts/install-packages $(LINT_PACKAGES)
+	@scripts/python-environment $(VENV) lint
 	@scripts/lint $(BUILD) $(FILES)
+
+venv:
+	@scripts/python-environment $(VENV) $(WITH)
 
 bench: all
 	@$(COMPILE) benchmarks
