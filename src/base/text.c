@@ -23,38 +23,66 @@ static bool is_digit(char c) {
     return c >= '0' && c <= '9';
 }
 
+enum { MOST_EXACT_DIGITS = 19, MOST_EXACT_POWER = 27 }; // 10^19 and 5^27 fit in 64 bits
+
 // Counts the digits at `*at` and steps over them. `digits` wraps around after 19.
 static size_t take_digits(const char **at, uint64_t *digits) {
-    const char *start = *at;
-    for (; is_digit(**at); ++*at)
-        *digits = *digits * 10 + (uint64_t)(**at - '0');
-    return (size_t)(*at - start);
+    const char *start = *at, *end = start;
+    uint64_t sum = *digits;
+    for (; is_digit(*end); end++)
+        sum = sum * 10 + (uint64_t)(*end - '0');
+    *digits = sum;
+    *at = end;
+    return (size_t)(end - start);
+}
+
+static uint64_t power_of_five(int exponent) {
+    uint64_t power = 1;
+    for (uint64_t square = 5; exponent; exponent /= 2, square *= square)
+        power *= exponent % 2 ? square : 1;
+    return power;
+}
+
+// Correctly rounded. A product is exact in 128 bits; a quotient gets 62 bits or more, and its last
+// one tells whether anything remained.
+static double decimal_value(Decimal decimal) {
+    uint64_t fives = power_of_five(abs(decimal.exponent));
+    if (decimal.exponent >= 0 || !decimal.digits)
+        return ldexp((double)((Wide)decimal.digits * fives), decimal.exponent);
+    int up = __builtin_clzll(decimal.digits), down = __builtin_clzll(fives);
+    Wide dividend = (Wide)(decimal.digits << up) << 62;
+    uint64_t divisor = fives << down, quotient = (uint64_t)(dividend / divisor);
+    quotient |= (Wide)quotient * divisor != dividend;
+    return ldexp((double)(int64_t)quotient, decimal.exponent + down - up - 62);
 }
 
 bool text_to_number(const char *text, double *value) {
-    const char *at = text + (*text == '-' || *text == '+');
+    const char *first = text + (*text == '-' || *text == '+'), *at = first;
     uint64_t digits = 0, power = 0;
-    size_t whole = take_digits(&at, &digits), fraction = 0;
+    size_t whole = take_digits(&at, &digits), fraction = 0, power_digits = 0;
     if (*at == '.') {
         at++;
         fraction = take_digits(&at, &digits);
     }
-    bool has_exponent = *at == 'e' || *at == 'E';
-    if (has_exponent) {
+    bool power_is_negative = false;
+    if (*at == 'e' || *at == 'E') {
+        power_is_negative = at[1] == '-';
         at += 1 + (at[1] == '-' || at[1] == '+');
-        if (!take_digits(&at, &power))
+        if (!(power_digits = take_digits(&at, &power)))
             return false;
     }
     if (*at || whole + fraction == 0)
         return false;
 
-    // Both operands are exact here, so the quotient rounds correctly.
-    if (!has_exponent && whole + fraction <= 15) {
-        double scale = 1;
-        while (fraction--)
-            scale *= 10;
-        *value = (*text == '-' ? -1 : 1) * ((double)digits / scale);
-        return true;
+    size_t significant = whole + fraction;
+    for (; significant > MOST_EXACT_DIGITS && (*first == '0' || *first == '.'); first++)
+        significant -= *first == '0';
+    if (significant <= MOST_EXACT_DIGITS && power_digits <= 3 && fraction < 1000) {
+        int exponent = (power_is_negative ? -(int)power : (int)power) - (int)fraction;
+        if (abs(exponent) <= MOST_EXACT_POWER) {
+            *value = (*text == '-' ? -1 : 1) * decimal_value((Decimal){digits, exponent});
+            return true;
+        }
     }
     locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
     if (!plain)

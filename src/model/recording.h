@@ -14,6 +14,14 @@ typedef struct {
     double *values; // [row]; NaN: not measured
 } Column;
 
+// What a file's layout says of it. It is zeroed once a scene has mapped the recording.
+typedef struct {
+    const char *format; // such as "Vicon"; NULL for plain CSV and arrays
+    bool usually_y_up;  // that program's default
+    bool in_pixels;     // of an image, whose y points down
+    bool in_frames;     // the file gives no rate, so `t` counts frames
+} Provenance;
+
 // Rows keep the order of their file. Neither `t` nor `trajectory` is among the columns.
 typedef struct Recording {
     Arena arena;      // owns everything here
@@ -26,6 +34,7 @@ typedef struct Recording {
     Trajectory *trajectories; // by first appearance; none is empty
     int trajectory_count;
     bool labelled; // it has a `trajectory` column or axis
+    Provenance provenance;
 } Recording;
 
 // `recording.table`: a row of text cells for each trajectory.
