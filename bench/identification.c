@@ -24,14 +24,12 @@ static void fit_disk_seeds(void) {
 
 static void fit_cube(Arena *arena, const char *data, const char *name, const char *trajectories) {
     const double edge = 0.1048;
-    double start = wall_seconds();
     Fitted fitted = fit_files(SOURCE_FOLDER "/examples/cube/cube.yaml",
                               arena_format(arena, "%s/cube-toss/train.csv", data), trajectories);
-    double seconds = wall_seconds() - start;
     vv_error error =
         prediction_error(&fitted, arena_format(arena, "%s/cube-toss/check-start.csv", data),
                          INFINITY, arena_format(arena, "%s/cube-toss/check.csv", data), "cube");
-    printf("| real cube, %s | %.1f s | %.2f%% of the edge, %.2f degrees |\n", name, seconds,
+    printf("| real cube, %s | %.1f s | %.2f%% of the edge, %.2f degrees |\n", name, fitted.seconds,
            100 * error.position / edge, error.rotation * 180 / M_PI);
     fitted_free(&fitted);
 }
@@ -44,11 +42,10 @@ static void fit_drops(Arena *arena, const char *data) {
                             "forces: {air: {kind: drag, quadratic: {fit: 0.01, per: ball}}}\n"
                             "recording: {table: '%s/ball-drops/index.csv', ignore: [ball.vz]}\n",
                             data));
-    double start = wall_seconds();
     Fitted fitted =
         fit_files("drops.yaml", arena_format(arena, "%s/ball-drops/drops.csv", data), NULL);
     printf("| real falling balls | %.1f s | gravity %.2f m/s^2; drag of the whiffle balls",
-           wall_seconds() - start, fitted_parameter(&fitted, "gravity").value);
+           fitted.seconds, fitted_parameter(&fitted, "gravity").value);
     for (size_t k = 0; k < vv_fit_parameter_count(fitted.fit); k++)
         if (strstr(vv_fit_parameter(fitted.fit, k)->name, "Whiffle"))
             printf(" %.3f", vv_fit_parameter(fitted.fit, k)->value);

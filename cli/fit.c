@@ -71,6 +71,8 @@ static void print_parameter(const char *name, int name_width, const json_t *para
 }
 
 static void print_parameters(json_t *parameters) {
+    if (!json_object_size(parameters))
+        return;
     int width = widest_key(parameters, 9);
     printf("\n  %-*s  %-12s  %-28s%s\n", width, "parameter", "value", "95% interval", "unit");
     const char *name, *heading = "\nThe data do not determine:\n";
@@ -83,6 +85,20 @@ static void print_parameters(json_t *parameters) {
             continue;
         printf("%s  %s: %s\n", heading, name, text_at(parameter, "reason"));
         heading = "";
+    }
+}
+
+static void print_networks(json_t *networks) {
+    if (json_object_size(networks) > 0)
+        puts("\nNetworks:");
+    int width = widest_key(networks, 0);
+    const char *name;
+    json_t *entry;
+    json_object_foreach(networks, name, entry) {
+        if (json_is_true(json_object_get(entry, "active")))
+            printf("  %-*s  %.0f weights\n", width, name, number_at(entry, "weights"));
+        else
+            printf("  %-*s  not needed beyond a uniform field, where it has one\n", width, name);
     }
 }
 
@@ -103,6 +119,7 @@ static void print_fit(const json_t *result) {
     print_extent(result);
     printf(" in %.1f s.\n", number_at(result, "seconds"));
     print_parameters(json_object_get(result, "parameters"));
+    print_networks(json_object_get(result, "networks"));
     print_noise(json_object_get(result, "noise"));
     const json_t *held_out = json_object_get(result, "held_out");
     double held = number_at(held_out, "trajectories");
@@ -126,10 +143,11 @@ static const struct argp_option FLAGS[] = {
 
 const Command COMMAND_FIT = {
     .name = "fit",
-    .summary = "learn a scene's {fit: ...} numbers from recordings",
+    .summary = "learn a scene's {fit: ...} numbers and networks from recordings",
     .usage = "SCENE REC... -o FITTED.yaml [--time-limit S]",
     .help = "Learns every {fit: ...} number of the scene, with 95% intervals, and says which ones "
-            "the data cannot determine. Every command takes the fitted scene."
+            "the data cannot determine. Networks are trained with them, and their weights go to "
+            "FITTED.weights.npz. Every command takes the fitted scene."
             "\vExample:\n  visviva fit scene.yaml tosses.csv -o fitted.yaml",
     .flags = FLAGS,
     .required = {FLAG_OUTPUT},

@@ -78,7 +78,7 @@ static void refuses_wrong_blocks(void **state) {
         {"forces: {f: {kind: spring, between: [ball, floor]}}", "\"stiffness\" is missing"},
         {"forces: {f: {kind: spring, between: [ball, ball]}}", "named twice"},
         {"forces: {f: {kind: drag, of: [ball, ball]}}", "named twice"},
-        {"forces: {f: {kind: potential}}", "not supported yet"},
+        {"forces: {f: {kind: potential, network: {width: 0}}}", "whole number from 1"},
         {"camera: {fov_degrees: 200}", "between 0 and 180"},
         {"recording: {table: absent.csv}", "\"absent.csv\""},
         {"recording: {table: index.csv, begin: {column: relase}}", "did you mean \"release\"?"},

@@ -11,7 +11,7 @@
 typedef struct {
     const char *name, *group;
     double value;
-} Learned;
+} Rewritten;
 
 static NumberId find_number(const Scene *scene, const char *name) {
     for (NumberId id = 1; id < scene->number_count; id++)
@@ -31,7 +31,7 @@ static void assert_written(const char *path, const char *expected) {
 }
 
 // `learned` ends with an entry that has no name.
-static void assert_fitted(const char *text, const Learned *learned, const char *expected) {
+static void assert_fitted(const char *text, const Rewritten *learned, const char *expected) {
     Context context = {0};
     Scene *scene = scene_parse(&context, text, "scene.yaml");
     assert_string_equal(context.message, "");
@@ -52,7 +52,7 @@ static void keeps_comments_and_layout(void **state) {
     assert_fitted("\xef\xbb\xbf# µ → 🎲\r\nparameters: {µ: {fit: 0.3}}  # rough\r\n"
                   "bodies:\r\n  dé:\r\n    velocity:\r\n      fit: [1,  2, 3]\r\n"
                   "contact: {friction: µ}",
-                  (Learned[]){{"µ", NULL, 0.25}, {"bodies.dé.velocity.1", NULL, 1e-7}, {0}},
+                  (Rewritten[]){{"µ", NULL, 0.25}, {"bodies.dé.velocity.1", NULL, 1e-7}, {0}},
                   "# µ → 🎲\r\nparameters: {µ: {fit: 0.25}}  # rough\r\n"
                   "bodies:\r\n  dé:\r\n    velocity:\r\n      fit: [1,  1.0e-07, 3]\r\n"
                   "contact: {friction: µ}");
@@ -67,7 +67,7 @@ static void separates_aliases_that_come_to_differ(void **state) {
                   "    <<: *ball  # as a\n"
                   "  d: {<<: *ball}\n"
                   "  e: {shape: *round}\n",
-                  (Learned[]){{"bodies.a.mass", NULL, 2}, {"bodies.c.mass", NULL, 3}, {0}},
+                  (Rewritten[]){{"bodies.a.mass", NULL, 2}, {"bodies.c.mass", NULL, 3}, {0}},
                   "bodies:\n"
                   "  a: &ball {shape: &round {sphere: 1}, mass: {fit: 2}}\n"
                   "  b: {shape: {sphere: 1}, mass: {fit: 1}}\n"
@@ -90,11 +90,11 @@ static void writes_a_value_for_each_group(void **state) {
                   "        2: 5\n"
                   "        10: 6\n"
                   "      per: trajectory\n",
-                  (Learned[]){{"bodies.a.mass", "10", 2},
-                              {"bodies.a.mass", "no", 3},
-                              {"bodies.a.mass", "say \"a, b\": #1", 4},
-                              {"bodies.a.velocity.1", "x", 7},
-                              {0}},
+                  (Rewritten[]){{"bodies.a.mass", "10", 2},
+                                {"bodies.a.mass", "no", 3},
+                                {"bodies.a.mass", "say \"a, b\": #1", 4},
+                                {"bodies.a.velocity.1", "x", 7},
+                                {0}},
                   "dimensions: 2\n"
                   "bodies:\n"
                   "  a:\n"
@@ -120,7 +120,7 @@ static void sets_start_states_written_or_not(void **state) {
                                   {1, START_VELOCITY, {6, 7}}, {2, START_ORIENTATION, {8}},
                                   {2, START_SPIN, {9}},        {3, START_SPIN, {10}}};
     NumberChange number = {find_number(scene, "k"), NULL, 1.5};
-    SceneChanges changes = {&number, 1, starts, 6};
+    SceneChanges changes = {&number, 1, starts, 6, NULL};
     assert_true(scene_write_changed(&context, scene, &changes, "planned.yaml"));
     const char *expected = "dimensions: 2\nparameters: {k: 1.5}\nbodies:\n"
                            "  a:\n    position:\n      [3, 4]\n    spin: 5\n"

@@ -1,8 +1,7 @@
 #include "api/call.h"
 #include "api/handles.h"
 #include "api/json.h"
-#include "model/joint.h"
-#include "model/model.h"
+#include "model/learned.h"
 #include "model/numbers.h"
 #include "model/signal.h"
 #include "model/term.h"
@@ -50,12 +49,34 @@ static json_t *describe_inertia(const Scene *scene, const Body *body) {
     return json_finite_array((double[]){x.x, y.y, z.z, x.y, x.z, y.z}, 6);
 }
 
+// Adds to `entry` and returns it.
+static json_t *describe_learned(const Scene *scene, const Learned *learned, json_t *entry) {
+    json_t *inputs = json_array();
+    for (int k = 0; k < learned->places.count; k++)
+        if (!k || strcmp(learned->places.names[k], learned->places.names[k - 1]) != 0)
+            json_push(&inputs, json_text(learned->places.names[k]));
+    json_put(&entry, "coordinates", inputs);
+    json_put(&entry, "weights", json_integer(learned_weight_count(scene, learned)));
+    json_put(&entry, "trained",
+             json_boolean(learned_gauge(learned, scene->weights)->stage != STAGE_UNTRAINED));
+    return entry;
+}
+
 static json_t *describe_bodies(const Model *model) {
     const Scene *scene = model->scene;
     json_t *bodies = json_object();
     for (int i = 0; i < scene->body_count && !scene->bodies[i].is_dial; i++) {
         const SceneBody *written = &scene->bodies[i];
         const Body *body = &model->bodies[i];
+        if (written->is_coordinate)
+            continue;
+        if (written->abstract) {
+            const char *form = written->abstract->is_hamiltonian ? "hamiltonian" : "lagrangian";
+            json_put(&bodies, written->name,
+                     describe_learned(scene, written->abstract,
+                                      json_pack("{ss ss}", "kind", "abstract", "form", form)));
+            continue;
+        }
         json_t *entry =
             json_pack("{ss ss so}", "kind", written->spins ? "rigid" : "particle", "motion",
                       MOTION_NAMES[written->motion], "shapes", describe_shapes(scene, body));
@@ -117,7 +138,11 @@ static json_t *describe_forces(const Model *model) {
                       describe_body_names(scene, term->bodies, term->body_count));
         for (int k = 0; k < MOST_TERM_NUMBERS && kind->fields[k].key; k++)
             json_put(&entry, kind->fields[k].key, describe_number(model, term->numbers[k]));
-        json_put(&forces, term->name, entry);
+        if (term->learned && term->numbers[0])
+            json_put(&entry, "uniform_field",
+                     describe_vector(scene, model_vector(NULL, model, term->numbers)));
+        json_put(&forces, term->name,
+                 term->learned ? describe_learned(scene, term->learned, entry) : entry);
     }
     return forces;
 }
@@ -157,7 +182,7 @@ static json_t *describe_parameters(const Scene *scene) {
     json_t *parameters = json_object();
     for (int i = 1; i < scene->number_count; i++) {
         const Number *number = &scene->numbers[i];
-        if (!number->named && !number->free && !number->column)
+        if (number->weight || (!number->named && !number->free && !number->column))
             continue;
         json_t *entry = json_pack("{so ss sb ss* ss*}", "value", json_finite(number->value), "unit",
                                   number->unit, "fit", number->free, "per", number->per, "column",

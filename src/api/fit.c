@@ -112,6 +112,15 @@ static json_t *describe_noise(const Fit *fit) {
     return noise;
 }
 
+static json_t *describe_networks(const Fit *fit) {
+    json_t *networks = json_object();
+    for (int i = 0; i < fit->network_count; i++)
+        json_put(&networks, fit->networks[i].name,
+                 json_pack("{si sb}", "weights", fit->networks[i].weights, "active",
+                           fit->networks[i].active));
+    return networks;
+}
+
 static json_t *describe_held_out(const Fit *fit) {
     json_t *errors = json_object();
     for (int i = 0; i < fit->held_out_count; i++) {
@@ -128,11 +137,11 @@ static json_t *describe_fit(const vv_fit *handle) {
     json_t *parameters = json_object();
     for (int i = 0; i < fit->value_count; i++)
         json_put(&parameters, fit->values[i].name, describe_parameter(&handle->parameters[i]));
-    return json_pack("{so so so si sI so sb sb}", "parameters", parameters, "noise",
-                     describe_noise(fit), "held_out", describe_held_out(fit), "trajectories",
-                     fit->trajectories, "rows", (json_int_t)fit->rows, "seconds",
-                     json_finite(fit->seconds), "within_noise", fit->within_noise, "cut_short",
-                     fit->cut_short);
+    return json_pack("{so so so so si sI so sb sb}", "parameters", parameters, "networks",
+                     describe_networks(fit), "noise", describe_noise(fit), "held_out",
+                     describe_held_out(fit), "trajectories", fit->trajectories, "rows",
+                     (json_int_t)fit->rows, "seconds", json_finite(fit->seconds), "within_noise",
+                     fit->within_noise, "cut_short", fit->cut_short);
 }
 
 vv_status vv_fit_describe(vv_context *context, const vv_fit *fit, char **json) {

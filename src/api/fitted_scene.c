@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "api/handles.h"
+#include "model/numbers.h"
 
 // Groups that the fit did not see keep their values.
 static bool set_group(Arena *arena, Number *number, const FittedValue *fitted) {
@@ -53,6 +54,17 @@ static bool learn_numbers(Scene *scene, const Fit *fit) {
     return true;
 }
 
+static bool learn_weights(Scene *scene, const Fit *fit) {
+    if (!fit->weights)
+        return true;
+    scene->weights = ARENA_TAKE(&scene->arena, double, scene->weight_count);
+    if (!scene->weights)
+        return false;
+    memcpy(scene->weights, fit->weights, (size_t)scene->weight_count * sizeof(double));
+    numbers_take_weights(scene);
+    return true;
+}
+
 bool scene_make_fitted(Context *context, const vv_scene *source, const Fit *fit,
                        vv_scene **handle) {
     vv_scene *made = scene_new_handle(source->scene);
@@ -62,7 +74,7 @@ bool scene_make_fitted(Context *context, const vv_scene *source, const Fit *fit,
     made->copy = *source->scene;
     made->copy.arena = (Arena){0};
     made->scene = &made->copy;
-    if (!learn_numbers(&made->copy, fit)) {
+    if (!learn_numbers(&made->copy, fit) || !learn_weights(&made->copy, fit)) {
         vv_scene_free(made);
         return FAIL_MEMORY(context);
     }

@@ -11,7 +11,7 @@ struct vv_scene {
     Scene *scene;
     atomic_int holders; // the caller, and each fit or fitted scene made from it
     vv_scene *source;   // NULL when it was read; otherwise `scene` points to `copy`
-    Scene copy;         // of the source's, sharing all but the numbers
+    Scene copy;         // of the source's, sharing all but the numbers and weights
 };
 
 struct vv_recording {

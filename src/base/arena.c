@@ -91,3 +91,16 @@ bool array_grow(void *address_of_array, size_t *capacity, size_t count, size_t s
     *capacity = wanted;
     return true;
 }
+
+bool vectors_grow(double **array, size_t *capacity, size_t count) {
+    size_t wanted = (count + count / 2 + 16) / 8 * 8;
+    double *grown = count < SIZE_MAX / 32 ? aligned_alloc(64, wanted * sizeof(double)) : NULL;
+    if (!grown)
+        return false;
+    if (*capacity)
+        memcpy(grown, *array, *capacity * sizeof(double));
+    free(*array);
+    *array = grown;
+    *capacity = wanted;
+    return true;
+}

@@ -43,3 +43,9 @@ bool array_grow(void *address_of_array, size_t *capacity, size_t count, size_t s
 #define ARRAY_RESERVE(array, capacity, count)                                                      \
     ((size_t)(count) <= (capacity) ||                                                              \
      array_grow(&(array), &(capacity), (size_t)(count), sizeof *(array)))
+
+// The same for numbers that are read a vector register at a time: they start on a cache line.
+bool vectors_grow(double **array, size_t *capacity, size_t count);
+static inline bool vectors_reserve(double **array, size_t *capacity, size_t count) {
+    return count <= *capacity || vectors_grow(array, capacity, count);
+}

@@ -2,7 +2,7 @@
 
 #include "base/sort.h"
 
-#include "model/joint.h"
+#include "model/learned.h"
 #include "model/term.h"
 
 static bool takes_part(const Model *model, int body) {
@@ -81,6 +81,21 @@ static void join(const Model *model, int *parents, int a, int b) {
     parents[a > b ? a : b] = a > b ? b : a;
 }
 
+// WORLD when none takes part.
+static int first_member(const Model *model, const Learned *learned) {
+    int cursor = 0, body;
+    while ((body = learned_next_body(model->scene, learned, &cursor)) != WORLD &&
+           !takes_part(model, body))
+        ;
+    return body;
+}
+
+static void join_members(const Model *model, int *parents, const Learned *learned) {
+    int first = first_member(model, learned);
+    for (int cursor = 0, body; (body = learned_next_body(model->scene, learned, &cursor)) != WORLD;)
+        join(model, parents, first, body);
+}
+
 typedef struct {
     const Model *model;
     const int *island_of;
@@ -138,6 +153,8 @@ static void sort_members(const Sorter *sorter, const BodyPair *pairs, int pair_c
     for (const SceneTerm *term = scene->terms; term != scene->terms + scene->term_count; term++) {
         if (term->kind->scope == TERM_BETWEEN)
             sort_term(sorter, term, term->bodies[0], term->bodies[1]);
+        if (term->kind->scope == TERM_TOGETHER)
+            sort_term(sorter, term, first_member(sorter->model, term->learned), WORLD);
         for (int k = 0; term->kind->scope == TERM_EACH && k < term->body_count; k++)
             sort_term(sorter, term, term->bodies[k], term->bodies[k]);
     }
@@ -170,7 +187,8 @@ bool find_islands(Arena *arena, const Model *model, const Frame *frames, const d
     for (int k = 0; k < scene->term_count; k++)
         if (scene->terms[k].kind->scope == TERM_BETWEEN)
             join(model, parents, scene->terms[k].bodies[0], scene->terms[k].bodies[1]);
-
+    for (int k = 0; k < scene->learned_count; k++)
+        join_members(model, parents, &scene->learned[k]);
     for (const SceneJoint *joint = scene->joints; joint != scene->joints + scene->joint_count;
          joint++)
         for (int end = 0, count = joint->kind->body_count; end < count; end++)

@@ -31,5 +31,10 @@ typedef struct {
 bool find_islands(Arena *arena, const Model *model, const Frame *frames, const double *reach,
                   const IndexPair *ties, int tie_count, Islands *islands);
 
+// An abstract body is alone on its island. NULL for any other.
+static inline const Learned *island_abstract_body(const Model *model, const Island *island) {
+    return model->scene->bodies[island->bodies[0]].abstract;
+}
+
 // Whether the islands depend on where the bodies are.
 bool islands_can_change(const Model *model);

@@ -259,3 +259,30 @@ bool data_create(Context *context, Arena *arena, const Scene *scene,
     data_reset_noise(data);
     return true;
 }
+
+static long piece_count(const Run *run, int rows) {
+    return run->count > rows ? (run->count + rows - 1) / rows : 1;
+}
+
+bool data_cut_runs(Arena *arena, Data *data, int rows) {
+    long total = 0;
+    for (int r = 0; r < data->run_count; r++)
+        total += piece_count(&data->runs[r], rows);
+    Run *pieces = ARENA_TAKE(arena, Run, total), *piece = pieces;
+    if (!pieces)
+        return false;
+    for (const Run *run = data->runs; run < data->runs + data->run_count; run++)
+        for (long k = 0, count = piece_count(run, rows); k < count; k++, piece++) {
+            long first = run->count * k / count;
+            *piece = *run;
+            piece->continues = k > 0;
+            piece->count = (int)(run->count * (k + 1) / count - first);
+            piece->time += first;
+            piece->measured += first * run->width;
+            piece->filled += first * run->width;
+            piece->residual += first * run->width;
+        }
+    data->runs = pieces;
+    data->run_count = (int)total;
+    return true;
+}

@@ -23,6 +23,7 @@ typedef struct {
     int *unknowns;   // [free number]: which of the fit's unknowns it is here
     bool held_out;   // until its open-loop error has been reported
     bool has_windows;
+    bool continues; // it is a later piece of a trajectory
 
     // Only the rows that measure something.
     int count;
@@ -48,6 +49,9 @@ bool data_create(Context *context, Arena *arena, const Scene *scene,
                  const Recording *const *recordings, int recording_count, double observe,
                  Data *data);
 
+// Cuts runs into pieces of at most `rows` rows, which then count as runs. False: out of memory.
+bool data_cut_runs(Arena *arena, Data *data, int rows);
+
 // The value that a number fitted for each trajectory has under the run's full label, or NULL.
 const GroupValue *run_own_value(const Run *run, const Number *number);
 
@@ -56,6 +60,10 @@ void data_reset_noise(Data *data);
 
 static inline double run_start(const Run *run) {
     return run->recording->time[run->trajectory->rows[0]];
+}
+
+static inline bool run_starts_as_written(const Data *data, const Run *run) {
+    return data->scene->recording.start_from_scene && !run->continues;
 }
 
 static inline size_t run_cell(const Run *run, int row, const Channel *channel) {

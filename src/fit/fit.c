@@ -1,13 +1,22 @@
 #include "fit/fit.h"
 
+#include <limits.h>
+
 #include "fit/forecast.h"
 #include "fit/near_zero.h"
 #include "fit/other_guesses.h"
+#include "fit/ranges.h"
+#include "fit/rare_unknowns.h"
+#include "fit/train.h"
 #include "model/reading.h"
 
 // The first pass sees about this many rows, from runs spread over the data, and never a run that is
 // held out: every fifth. Where runs have unknowns of their own, it sees them all.
 enum { FIRST_PASS_ROWS = 3000, FIRST_PASS_RUNS = 12, HELD_OUT_EVERY = 5 };
+// It sees fewer where rows are wide, or runs very short.
+enum { FIRST_PASS_CELLS = 24000, RUNS_FOR_AN_UNKNOWN = 24 };
+enum { FIRST_PASS_HASTY_ROWS = 32 };
+static const double MOST_WIDE_CELLS = 60000;
 
 static bool report_values(const Estimate *estimate, const Uncertainty *uncertainty, Fit *fit) {
     const Unknowns *unknowns = estimate->unknowns;
@@ -15,6 +24,10 @@ static bool report_values(const Estimate *estimate, const Uncertainty *uncertain
     for (int i = 0; fit->values && i < unknowns->count; i++) {
         const Unknown *unknown = &unknowns->items[i];
         const Number *number = &estimate->data->scene->numbers[unknown->number];
+        if (number->weight) {
+            unknowns->weights[number->weight] = unknowns->coordinates[i];
+            continue;
+        }
         double at = unknowns->coordinates[i], half_width = uncertainty->half_width[i];
         FittedValue *value = &fit->values[fit->value_count++];
         *value =
@@ -34,6 +47,23 @@ static bool report_values(const Estimate *estimate, const Uncertainty *uncertain
             return false;
     }
     return fit->values;
+}
+
+static bool report_networks(const Estimate *estimate, Fit *fit) {
+    const Scene *scene = estimate->data->scene;
+    if (!scene->weight_count)
+        return true;
+    fit->weights = ARENA_TAKE(&fit->arena, double, scene->weight_count);
+    fit->networks = ARENA_TAKE(&fit->arena, FittedNetwork, scene->learned_count);
+    if (!fit->weights || !fit->networks)
+        return false;
+    memcpy(fit->weights, estimate->unknowns->weights, (size_t)scene->weight_count * sizeof(double));
+    for (const Learned *learned = scene->learned; learned < scene->learned + scene->learned_count;
+         learned++)
+        fit->networks[fit->network_count++] =
+            (FittedNetwork){learned->name, learned_weight_count(scene, learned),
+                            learned_gauge(learned, fit->weights)->stage == STAGE_ACTIVE};
+    return true;
 }
 
 static bool is_measured(const Data *data, int signal, int freedom) {
@@ -70,12 +100,30 @@ static bool report_noise(const Data *data, Fit *fit) {
     return fit->noise;
 }
 
+// A row of a very wide state costs as much as a whole run of a small one, and tells as much too.
+static void thin_out_runs(Context *context, const Estimate *estimate) {
+    Data *data = estimate->data;
+    double cells = (double)data->row_count * data->runs->width;
+    int kept = (int)larger(FIRST_PASS_RUNS, data->run_count * MOST_WIDE_CELLS / cells);
+    if (estimate->freedom_count || estimate->unknowns->grouped || kept >= data->run_count)
+        return;
+    context_warn(context, "the state has %d numbers, so the fit uses %d of the %d trajectories",
+                 estimate->state_count, kept, data->run_count);
+    data->row_count = 0;
+    for (long r = 0; r < kept; r++) {
+        data->runs[r] = data->runs[r * data->run_count / kept];
+        data->row_count += (size_t)data->runs[r].count;
+    }
+    data->run_count = kept;
+}
+
 static void choose_first_runs(const Estimate *estimate) {
     Data *data = estimate->data;
     bool all = estimate->unknowns->grouped, any = false;
-    double share = larger((double)FIRST_PASS_ROWS / (double)data->row_count,
-                          (double)FIRST_PASS_RUNS / data->run_count),
-           due = 0;
+    double rows = smaller(FIRST_PASS_ROWS, (double)FIRST_PASS_CELLS / larger(data->runs->width, 1));
+    double runs = clamp(rows / (double)data->row_count * data->run_count, FIRST_PASS_RUNS,
+                        RUNS_FOR_AN_UNKNOWN * (estimate->unknowns->count + 1));
+    double share = runs / data->run_count, due = 0;
     for (int r = 0; r < data->run_count; r++) {
         Run *run = &data->runs[r];
         run->held_out = !all && any && r % HELD_OUT_EVERY == HELD_OUT_EVERY - 1;
@@ -86,19 +134,27 @@ static void choose_first_runs(const Estimate *estimate) {
     }
 }
 
+// What the first runs hardly felt may be far off, and the others must not count as outliers for it.
 static bool add_other_runs(Shooting *shooting) {
     Data *data = shooting->estimate->data;
     int first = shooting->count;
+    bool is_unsure = has_rare_unknowns(shooting);
     for (Run *run = data->runs; run < data->runs + data->run_count; run++) {
         run->held_out = false;
         if (!run->has_windows && !shooting_add_run(shooting, run, false))
             return false;
     }
+    if (is_unsure && shooting->count > 2 * first) {
+        data_reset_noise(data);
+        Shooting earlier = *shooting;
+        earlier.count = first;
+        restart_and_cost(&earlier);
+    }
     return shooting_guess(shooting, first);
 }
 
-static bool is_all_determined(const Uncertainty *uncertainty, int count) {
-    for (int i = 0; i < count; i++)
+static bool is_all_determined(const Unknowns *unknowns, const Uncertainty *uncertainty) {
+    for (int i = 0; i < unknowns->count; i++)
         if (uncertainty->reason[i])
             return false;
     return true;
@@ -185,16 +241,19 @@ static bool finish_on_windows(Shooting *shooting, Fit *fit, Uncertainty *uncerta
     if (shooting->count > count)
         shooting_grow(shooting, true);
     shooting_polish(shooting);
+    if (refit_rare_unknowns(shooting))
+        shooting_polish(shooting);
     return assess(shooting, fit, uncertainty);
 }
 
 static bool finish(Shooting *shooting, Fit *fit, Uncertainty *uncertainty) {
     const Unknowns *unknowns = shooting->estimate->unknowns;
     bool rough = !shooting->within_noise && !unknowns->grouped && shooting_survey(shooting);
+    shooting->estimate->hasty_rows = rough ? INT_MAX : 0;
     if (rough && !assess(shooting, fit, uncertainty))
         return false;
     // What the first pass leaves open, the other runs may yet fix.
-    if ((!rough || !is_all_determined(uncertainty, unknowns->count)) &&
+    if ((!rough || !is_all_determined(unknowns, uncertainty)) &&
         !finish_on_windows(shooting, fit, uncertainty))
         return false;
     if (rough)
@@ -202,29 +261,46 @@ static bool finish(Shooting *shooting, Fit *fit, Uncertainty *uncertainty) {
     return true;
 }
 
-static bool learn(Context *context, Arena *arena, Estimate *estimate, Fit *fit) {
+// Where time ran out on the full runs before they had caught up with the opening, that stands.
+static bool finish_constants(Shooting *shooting, const Opening *opening, Fit *fit,
+                             Uncertainty *uncertainty) {
+    Estimate *estimate = shooting->estimate;
+    if (shooting->interrupted && opening->uncertainty.half_width &&
+        mean_window_rows(shooting) < opening->window_rows) {
+        estimate->data->noise = opening->noise;
+        memcpy(estimate->unknowns->coordinates, opening->coordinates,
+               (size_t)estimate->unknowns->count * sizeof(double));
+        *uncertainty = opening->uncertainty;
+    } else if (!finish(shooting, fit, uncertainty)) {
+        return false;
+    }
+    return measure_ranges(shooting) || FAIL_MEMORY(shooting->context);
+}
+
+static bool learn(Context *context, Arena *arena, Estimate *estimate, Unknowns *unknowns,
+                  Fit *fit) {
+    const Scene *scene = estimate->data->scene;
     Shooting shooting;
     Uncertainty uncertainty;
-    Opening opening;
-    if (!shooting_create(context, arena, estimate, &shooting))
+    Opening opening = {0};
+    if ((scene->network_count && !cut_for_training(arena, estimate->data)) ||
+        !shooting_create(context, arena, estimate, &shooting))
         return FAIL_MEMORY(context);
     choose_first_runs(estimate);
     shooting.progress[1] = 0.25;
-    if (!fit_opening(&shooting, fit, &opening) || !cover_from_best_guess(&shooting))
+    estimate->hasty_rows = FIRST_PASS_HASTY_ROWS;
+    if (!needs_training_first(scene) &&
+        (!fit_opening(&shooting, fit, &opening) || !cover_from_best_guess(&shooting)))
         return false;
-    if (shooting.interrupted && opening.uncertainty.half_width &&
-        mean_window_rows(&shooting) < opening.window_rows) {
-        estimate->data->noise = opening.noise;
-        memcpy(estimate->unknowns->coordinates, opening.coordinates,
-               (size_t)estimate->unknowns->count * sizeof(double));
-        uncertainty = opening.uncertainty;
-    } else if (!finish(&shooting, fit, &uncertainty)) {
+    estimate->hasty_rows = 0;
+    Training training = train_networks(&shooting, unknowns, fit, &uncertainty);
+    if (training == TRAINING_FAILED || (training == TRAINING_NOT_NEEDED &&
+                                        !finish_constants(&shooting, &opening, fit, &uncertainty)))
         return false;
-    }
     fit->within_noise = shooting.within_noise;
     fit->cut_short = shooting.interrupted;
     return (!crew_is_out_of_memory(&estimate->crew) && report_values(estimate, &uncertainty, fit) &&
-            report_noise(estimate->data, fit)) ||
+            report_networks(estimate, fit) && report_noise(estimate->data, fit)) ||
            FAIL_MEMORY(context);
 }
 
@@ -234,8 +310,9 @@ static void warn_of_bounds(Context *context, const Scene *scene, const Fit *fit)
          fitted++) {
         const Number *number = &scene->numbers[fitted->number];
         double value = fitted->value, slack = 1e-12 * fabs(value);
-        bool physical = number->domain != DOMAIN_ANY &&
-                        (value == 0 || (value == 1 && number->domain == DOMAIN_ZERO_TO_ONE));
+        bool physical =
+            number->domain != DOMAIN_ANY &&
+            (value == 0 || (value >= 1 - slack && number->domain == DOMAIN_ZERO_TO_ONE));
         bool low = value <= number->min + slack;
         if (!physical && (low || value >= number->max - slack) && value != fitted->guess)
             context_warn(context,
@@ -245,7 +322,7 @@ static void warn_of_bounds(Context *context, const Scene *scene, const Fit *fit)
 }
 
 static bool check_job(Context *context, const Data *data, const Unknowns *unknowns) {
-    if (!unknowns->count)
+    if (!unknowns->count && !data->scene->learned_count)
         return FAIL_INPUT(context,
                           "%s: there is nothing to fit; write a number to learn as {fit: GUESS}",
                           data->scene->path);
@@ -276,9 +353,12 @@ Fit *fit_scene(Context *context, const Scene *scene, const Recording *const *rec
         check_job(context, &data, &unknowns) &&
         (estimate_create(context, &arena, &data, &unknowns, &estimate) || FAIL_MEMORY(context));
     estimate.crew.deadline = start + options->time_limit;
-    if (done && learn(context, &arena, &estimate, fit)) {
-        warn_of_bounds(context, scene, fit);
+    if (done) {
+        thin_out_runs(context, &estimate);
         fit->trajectories = data.run_count;
+    }
+    if (done && learn(context, &arena, &estimate, &unknowns, fit)) {
+        warn_of_bounds(context, scene, fit);
         fit->rows = data.row_count;
         fit->seconds = wall_seconds() - start;
     } else {

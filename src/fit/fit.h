@@ -24,6 +24,12 @@ typedef struct {
     double deviation; // of the residuals, robustly
 } FittedNoise;
 
+typedef struct {
+    const char *name; // its path in the scene
+    int weights;
+    bool active; // false: held-out data showed nothing for it to learn, and it gives zero
+} FittedNetwork;
+
 // Mean open-loop error of one body or marker; NaN where it was not measured.
 typedef struct {
     const char *name;
@@ -34,6 +40,9 @@ typedef struct {
     Arena arena; // owns everything here
     FittedValue *values;
     int value_count;
+    double *weights; // all of the scene's; NULL when it has no networks
+    FittedNetwork *networks;
+    int network_count;
     FittedNoise *noise;
     int noise_count;
     ForecastError *held_out; // over `held_out_trajectories`, before they joined the fit

@@ -69,7 +69,7 @@ bool forecasts_create(Shooting *shooting, bool held_out_only, Forecasts *forecas
             if (!window_create(arena, estimate, run, first, SHORTEST_LEAD, &forecast->lead) ||
                 !window_create(arena, estimate, run, 0, 0, forecast->start))
                 return shooting_lacks_memory(shooting);
-            forecast->lead.pinned = k == 0 && data->scene->recording.start_from_scene;
+            forecast->lead.pinned = k == 0 && run_starts_as_written(data, run);
             forecast->lead.time = forecast->lead.pinned ? run_start(run) : forecast->lead.time;
         }
     if (shooting_run(shooting, total, lead_job, forecasts))

@@ -1,12 +1,14 @@
 #include "fit/near_zero.h"
 
+#include "fit/rare_unknowns.h"
+
 // What a window can gain from noise when its body is free to drift.
 static const double DRIFT = 12;
 
 typedef struct {
     Shooting *shooting;
     int unknown;
-    double *rises; // [window]; NaN where the unknown is not its run's
+    double *rises; // [window]; NaN where the unknown has no effect
 } Probe;
 
 static void rise_job(Worker *worker, int item, void *shared) {
@@ -19,6 +21,9 @@ static void rise_job(Worker *worker, int item, void *shared) {
     probe->rises[item] = NAN;
     Window copy;
     if (!own || !window_clone(worker, estimate, window, &copy))
+        return;
+    Trial trial = {.coordinates = estimate->unknowns->coordinates, .offset = copy.offset};
+    if (window_cost(worker, estimate, &copy, &trial) == window->cost) // it does not feel it
         return;
     copy.damping = 1e-6;
     refine_start(worker, estimate, &copy, 4, window->cost, false);
@@ -50,10 +55,18 @@ static void assess_one(Probe *probe, Uncertainty *uncertainty) {
         if (half_width > change ||
             !is_ruled_out(probe, at + smaller(change + half_width, 100 * (at + half_width)), DRIFT))
             uncertainty->reason[i] = "a much larger value explains the data as well";
+    } else if (!uncertainty->reason[i] && is_rare(probe->shooting, i) &&
+               at + change < unknown->high) {
+        // A contact that only just slips has a slope on one side alone.
+        if (!is_ruled_out(probe, at + change + half_width, 0))
+            uncertainty->reason[i] = "a much larger value explains the data as well";
     } else if (uncertainty->reason[i] && unknown->is_rebound && is_near_zero(unknown, at) &&
                is_ruled_out(probe, at + change, 0) && !probe->shooting->interrupted) {
-        for (int k = 0; k < 16 && is_ruled_out(probe, at + 0.7 * change, 0); k++)
-            change *= probe->shooting->interrupted ? 1 : 0.7;
+        for (int k = 0; k < 4; k++) { // a bisection, from a sixteenth to within a factor of 1.4
+            double less = change * pow(2, -4.0 / (1 << k));
+            change =
+                is_ruled_out(probe, at + less, 0) && !probe->shooting->interrupted ? less : change;
+        }
         uncertainty->reason[i] = NULL;
         uncertainty->half_width[i] = change;
     }

@@ -1,6 +1,6 @@
 #include "fit/other_guesses.h"
 
-enum { MOST_WINDOWS = 32, CHOICES = 3 };
+enum { MOST_WINDOWS = 32 };
 
 // Short windows spread evenly over the runs that have any.
 static bool take_sample(const Shooting *shooting, Shooting *sample) {
@@ -24,7 +24,7 @@ static void refit_job(Worker *worker, int item, void *shared) {
     fit_first_start(worker, sample->estimate, window);
 }
 
-static double sample_cost(Shooting *sample) {
+double restart_and_cost(Shooting *sample) {
     if (!shooting_run(sample, sample->count, refit_job, sample))
         return INFINITY;
     double cost = 0;
@@ -40,29 +40,31 @@ static bool is_stuck_at_zero(const Estimate *estimate, int i) {
            is_near_zero(unknown, estimate->unknowns->coordinates[i]);
 }
 
+bool take_other_guess(const Estimate *estimate, int unknown, int choice) {
+    static const double FACTORS[OTHER_GUESSES] = {0.1, 1.0 / 3, 3},
+                        FRESH[OTHER_GUESSES] = {0.2, 0.5, 0.8};
+    const Unknown *item = &estimate->unknowns->items[unknown];
+    double *coordinate = &estimate->unknowns->coordinates[unknown], at = *coordinate;
+    double value = is_stuck_at_zero(estimate, unknown) ? FRESH[choice]
+                                                       : FACTORS[choice] * unknown_value(item, at);
+    *coordinate = clamp(unknown_coordinate(item, value), item->low, item->high);
+    return *coordinate != at;
+}
+
 // Changes every group of one number, or only those stuck at zero. Returns whether any changed.
 static bool change_number(const Estimate *estimate, NumberId number, int choice, bool only_stuck) {
-    static const double FACTORS[CHOICES] = {0.1, 1.0 / 3, 3}, FRESH[CHOICES] = {0.2, 0.5, 0.8};
-    const Unknowns *unknowns = estimate->unknowns;
     bool changed = false;
-    for (int i = 0; i < unknowns->count; i++) {
-        const Unknown *unknown = &unknowns->items[i];
-        bool stuck = is_stuck_at_zero(estimate, i);
-        if (unknown->number != number || (only_stuck && !stuck))
-            continue;
-        double at = unknowns->coordinates[i];
-        double value = stuck ? FRESH[choice] : FACTORS[choice] * unknown_value(unknown, at);
-        unknowns->coordinates[i] =
-            clamp(unknown_coordinate(unknown, value), unknown->low, unknown->high);
-        changed |= unknowns->coordinates[i] != at;
-    }
+    for (int i = 0; i < estimate->unknowns->count; i++)
+        if (estimate->unknowns->items[i].number == number &&
+            (!only_stuck || is_stuck_at_zero(estimate, i)))
+            changed |= take_other_guess(estimate, i, choice);
     return changed;
 }
 
 static bool search(Shooting *sample, bool within_noise, double *origin, double *best) {
     const Unknowns *unknowns = sample->estimate->unknowns;
     size_t size = (size_t)unknowns->count * sizeof(double);
-    double lowest = sample_cost(sample), cells = 0;
+    double lowest = restart_and_cost(sample), cells = 0;
     for (int w = 0; w < sample->count; w++)
         cells += count_cells(&sample->windows[w]);
     bool fits_well = within_noise && lowest < cells, found = false;
@@ -70,11 +72,11 @@ static bool search(Shooting *sample, bool within_noise, double *origin, double *
     for (int k = 0; k < unknowns->free_count; k++) {
         double to_beat = 0.7 * lowest - 20;
         memcpy(origin, best, size);
-        for (int choice = 0; choice < CHOICES && to_beat > 0; choice++) {
+        for (int choice = 0; choice < OTHER_GUESSES && to_beat > 0; choice++) {
             memcpy(unknowns->coordinates, origin, size);
             if (!change_number(sample->estimate, unknowns->free_numbers[k], choice, fits_well))
                 continue;
-            double cost = sample_cost(sample);
+            double cost = restart_and_cost(sample);
             if (cost < to_beat) {
                 lowest = to_beat = cost;
                 memcpy(best, unknowns->coordinates, size);
@@ -102,7 +104,7 @@ bool revive_rebounds(Shooting *shooting) {
 }
 
 bool try_other_guesses(Shooting *shooting) {
-    if (shooting->interrupted)
+    if (shooting->interrupted || !shooting->estimate->freedom_count) // a wide state is too slow
         return false;
     Arena *arena = shooting->arena;
     ArenaMark mark = arena_mark(arena);

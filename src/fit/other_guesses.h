@@ -9,3 +9,9 @@ bool revive_rebounds(Shooting *shooting);
 // Changes one number at a time, and keeps what explains a sample of short windows clearly better.
 // Returns whether any was kept; the shooting's windows are then out of date.
 bool try_other_guesses(Shooting *shooting);
+
+// Moves one unknown to that one of its other guesses; false if it is there already.
+enum { OTHER_GUESSES = 3 };
+bool take_other_guess(const Estimate *estimate, int unknown, int choice);
+// Fits every window's start again from its first guess, and returns their cost.
+double restart_and_cost(Shooting *sample);

@@ -81,6 +81,7 @@ typedef struct {
     int *first_windows; // [run + 1]
     Window *latest;     // [run]: the rows that give the state to go on from
     bool *failed;       // [run]
+    Stray *strays;      // [run]
 } Prediction;
 
 static bool start_at(Worker *worker, const Estimate *estimate, const Window *window) {
@@ -128,6 +129,7 @@ static bool write_run(Worker *worker, const Prediction *prediction, int r) {
     const Run *run = window->run;
     Simulation *simulation = worker->simulation;
     simulation->keeps_ledger = prediction->output.ledger[0];
+    simulation->watches_ranges = true;
     if (!start_run(worker, estimate, window))
         return false;
     end = window->pinned ? window + 1 : end;
@@ -145,6 +147,7 @@ static bool write_run(Worker *worker, const Prediction *prediction, int r) {
             return FAIL_MEMORY(&worker->context);
         prediction->predicted[row] = !run->count || time > run->time[run->count - 1];
     }
+    prediction->strays[r] = simulation->stray;
     return true;
 }
 
@@ -153,14 +156,28 @@ static void write_job(Worker *worker, int item, void *shared) {
     prediction->failed[item] = !write_run(worker, prediction, item);
 }
 
+static void warn_of_strays(Context *context, const Data *data, const Stray *strays) {
+    int count = 0;
+    for (int r = 0; r < data->run_count; r++)
+        if (strays[r].learned && !count++)
+            warn_of_stray(context, data->scene, strays[r],
+                          data->runs->recording->labelled ? data->runs[r].trajectory->label : NULL);
+    if (count > 1)
+        context_warn(context, "%d of the %d trajectories leave a trained range", count,
+                     data->run_count);
+}
+
 static bool write_runs(Context *context, Arena *arena, Shooting *shooting, bool energy,
                        Recording *recording) {
     const Data *data = shooting->estimate->data;
-    Prediction prediction = {shooting, recording,
+    Prediction prediction = {shooting,
+                             recording,
                              .first_windows = ARENA_NEW(arena, int, data->run_count + 1),
                              .latest = ARENA_TAKE(arena, Window, data->run_count),
-                             .failed = ARENA_NEW(arena, bool, data->run_count)};
+                             .failed = ARENA_NEW(arena, bool, data->run_count),
+                             .strays = ARENA_NEW(arena, Stray, data->run_count)};
     if (!prediction.first_windows || !prediction.latest || !prediction.failed ||
+        !prediction.strays ||
         !output_create(recording, &data->signals, data->runs->recording, energy,
                        &prediction.output))
         return FAIL_MEMORY(context);
@@ -184,6 +201,8 @@ static bool write_runs(Context *context, Arena *arena, Shooting *shooting, bool 
                               data->runs[r].trajectory->label, worker->context.message);
             return false;
         }
+    warn_of_untrained(context, data->scene);
+    warn_of_strays(context, data, prediction.strays);
     return true;
 }
 
@@ -204,7 +223,7 @@ Recording *predict_recording(Context *context, const Scene *scene, const Recordi
     Arena arena = {0};
     Data data;
     double no_coordinates;
-    Unknowns none = {.coordinates = &no_coordinates};
+    Unknowns none = {.coordinates = &no_coordinates, .weights = scene->weights};
     Estimate estimate = {0};
     Shooting shooting = {0};
     Recording *output = NULL;

@@ -56,7 +56,7 @@ bool shooting_add_run(Shooting *shooting, Run *run, bool even_if_empty) {
         if (!window_create(shooting->arena, shooting->estimate, run, first, end - first, window))
             return FAIL_MEMORY(shooting->context);
         window->pinned =
-            k == 0 && (shooting->estimate->data->scene->recording.start_from_scene || !run->count);
+            k == 0 && (run_starts_as_written(shooting->estimate->data, run) || !run->count);
         if (window->pinned)
             window->time = run_start(run);
     }
@@ -89,13 +89,12 @@ typedef struct {
 static void repair_job(Worker *worker, int item, void *shared) {
     const Repair *repair = shared;
     Window *window = &repair->shooting->windows[item];
-    double suspect = 2 * count_cells(window) + 20;
-    if (item % 2 != repair->parity || window->pinned)
+    if (item % 2 != repair->parity || !has_free_start(repair->shooting->estimate, window))
         return;
     choose_seating(worker, repair->shooting->estimate, window);
-    if (window->cost > suspect && item > 0 && window[-1].run == window->run)
+    if (is_misfit(window) && item > 0 && window[-1].run == window->run)
         restart_window(worker, repair->shooting->estimate, &window[-1], window);
-    if (window->cost > suspect)
+    if (is_misfit(window))
         restart_window(worker, repair->shooting->estimate, NULL, window);
     double cells = count_cells(window);
     if (window->first == 0 && window->cost > cells + 2 * sqrt(2 * cells))
@@ -103,7 +102,7 @@ static void repair_job(Worker *worker, int item, void *shared) {
 }
 
 // An impact among a window's first rows can mislead its first guess.
-static void repair_windows(Shooting *shooting) {
+void shooting_repair(Shooting *shooting) {
     for (int parity = 0; parity < 2; parity++)
         shooting_run(shooting, shooting->count, repair_job, &(Repair){shooting, parity});
 }
@@ -114,7 +113,7 @@ static void settle(Shooting *shooting, int iterations, double tolerance, double 
         shooting_descend(shooting, iterations, tolerance);
         double change = shooting_update_noise(shooting);
         shooting_survey(shooting);
-        repair_windows(shooting);
+        shooting_repair(shooting);
         if (change < steady)
             break;
     }
@@ -222,8 +221,7 @@ static int apply_merges(Shooting *shooting, const Merge *merges, int count, doub
     return made;
 }
 
-// Returns the share of the pairs that merged.
-static double merge_level(Shooting *shooting, bool shifted, bool force) {
+double shooting_merge(Shooting *shooting, bool shifted, bool force) {
     ArenaMark mark = arena_mark(shooting->arena);
     Merging merging = {shooting, ARENA_TAKE(shooting->arena, Merge, shooting->count)};
     double *scratch = ARENA_TAKE(shooting->arena, double, shooting->count), share = 0;
@@ -233,8 +231,9 @@ static double merge_level(Shooting *shooting, bool shifted, bool force) {
         shooting_lacks_memory(shooting);
     if (count > 0 && shooting_run(shooting, count, merge_job, &merging)) {
         int explained = mark_explained(shooting->estimate, merging.merges, count);
-        double limit =
-            force && 2 * explained <= count ? forced_limit(merging.merges, count, scratch) : 0;
+        // Networks have yet to learn from the longer windows, so there is no waiting for them.
+        force &= 2 * explained <= count || shooting->estimate->unknowns->selection;
+        double limit = force ? forced_limit(merging.merges, count, scratch) : 0;
         int made = apply_merges(shooting, merging.merges, count, limit);
         shooting->within_noise &= made == explained;
         share = (double)made / count;
@@ -304,7 +303,7 @@ void shooting_grow(Shooting *shooting, bool force) {
     context_progress(shooting->context, "fitting short windows", shooting->progress[0]);
     // With nothing to learn, a false start would otherwise pass for noise.
     if (!shooting->estimate->unknowns->count)
-        repair_windows(shooting);
+        shooting_repair(shooting);
     settle(shooting, 8, 2e-2, 2);
     shooting_descend(shooting, 12, 3e-3);
     force = force && !shooting_survey(shooting);
@@ -315,7 +314,7 @@ void shooting_grow(Shooting *shooting, bool force) {
         context_progress(shooting->context, "growing windows",
                          shooting->progress[0] +
                              done * (shooting->progress[1] - shooting->progress[0]));
-        double share = merge_level(shooting, poor_levels == 1, force);
+        double share = shooting_merge(shooting, poor_levels == 1, force);
         poor_levels = share < 0.5 ? poor_levels + 1 : 0;
         if (share > 0)
             settle(shooting, 4, 3e-3, 2);

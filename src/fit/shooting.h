@@ -11,6 +11,7 @@ typedef struct {
     Window *windows; // a run's follow one another, in time
     int count;
     double damping;     // of the unknowns
+    double stiffness;   // its part in training: how many times the prior holds a step back
     bool within_noise;  // no merge has had to be forced, or given up
     bool interrupted;   // by the deadline, or for lack of memory; the unknowns are the best so far
     double progress[2]; // the shares of the whole job at which shooting begins and ends
@@ -30,6 +31,11 @@ void shooting_grow(Shooting *shooting, bool force);
 // no column bears on would chase the noise, so it first tries with those held as the scene writes
 // them, and starts again with them free only if the rows ask for it.
 bool shooting_cover(Shooting *shooting, bool predicting);
+// Merges pairs of neighbouring windows, and returns the share that did. `shifted` pairs them off
+// the other way.
+double shooting_merge(Shooting *shooting, bool shifted, bool force);
+// Gives a new start to windows that fit far worse than the noise allows.
+void shooting_repair(Shooting *shooting);
 // Fits the present windows, and the noise, until they settle.
 void shooting_polish(Shooting *shooting);
 
@@ -40,13 +46,9 @@ bool shooting_run(Shooting *shooting, int count, Job *job, void *shared);
 
 // descent.c
 // Levenberg-Marquardt on the unknowns and every start state at once, until an iteration gains less
-// than `tolerance` of the cost.
-void shooting_descend(Shooting *shooting, int iterations, double tolerance);
-// Updates every window's cost and Gauss-Newton model.
-bool shooting_linearize(Shooting *shooting);
-// Adds a window's model, with its start state eliminated, to the unknowns' normal equations.
-void add_reduced_model(const Estimate *estimate, const Window *window, const Response *response,
-                       double *gradient, double *curvature);
+// than `tolerance` of the cost; it then returns true. Selected weights move too. The windows of
+// held-out runs follow, but have no say.
+bool shooting_descend(Shooting *shooting, int iterations, double tolerance);
 
 // noise.c
 // Updates every window's cost and residuals; returns whether any met an impact.

@@ -6,15 +6,9 @@
 
 enum { SNAPSHOTS = 4 };
 
-bool find_response(Arena *arena, const Estimate *estimate, const Window *window, double damping,
-                   double pull, Response *response) {
-    int n = estimate->freedom_count, width = estimate_width(estimate), columns = width - n + 1;
-    response->own = ARENA_NEW(arena, double, n *columns);
-    ArenaMark mark = arena_mark(arena);
-    double *factor = ARENA_TAKE(arena, double, n *n);
-    if (!response->own || !factor)
-        return false;
-    response->coupling = response->own + n;
+bool factor_start(const Estimate *estimate, const Window *window, double damping, double pull,
+                  double *factor) {
+    int n = estimate->freedom_count, width = estimate_width(estimate);
     for (int i = 0; i < n; i++) {
         memcpy(&factor[i * n], &window->curvature[i * width], (size_t)n * sizeof(double));
         factor[i * n + i] +=
@@ -23,7 +17,19 @@ bool find_response(Arena *arena, const Estimate *estimate, const Window *window,
         if (estimate->holds_unmeasured && is_unmeasured(window->run, &estimate->freedoms[i]))
             factor[i * n + i] = 1e100;
     }
-    bool definite = cholesky_factor(factor, n);
+    return cholesky_factor(factor, n);
+}
+
+bool find_response(Arena *arena, const Estimate *estimate, const Window *window, double damping,
+                   double pull, Response *response) {
+    int n = estimate->freedom_count, width = estimate_width(estimate), columns = width - n + 1;
+    *response = (Response){.own = ARENA_NEW(arena, double, n *columns)};
+    ArenaMark mark = arena_mark(arena);
+    double *factor = ARENA_TAKE(arena, double, n *n);
+    if (!response->own || !factor)
+        return false;
+    response->coupling = response->own + n;
+    bool definite = factor_start(estimate, window, damping, pull, factor);
     for (int c = 0; definite && c < columns; c++) {
         const double *right = c ? &window->curvature[(n + c - 1) * width] : window->gradient;
         for (int i = 0; i < n; i++)
@@ -37,11 +43,15 @@ bool find_response(Arena *arena, const Estimate *estimate, const Window *window,
 void apply_response(const Estimate *estimate, const Window *window, const Response *response,
                     double share, const double *change, double *offset) {
     int n = estimate->freedom_count;
+    int free_count = estimate->unknowns->free_count;
     double excess = 1;
     for (int i = 0; i < n; i++) {
         offset[i] = share * response->own[i];
-        for (int k = 0; change && k < estimate->unknowns->free_count; k++)
+        for (int k = 0; change && k < free_count; k++)
             offset[i] += response->coupling[k * n + i] * change[k];
+        for (int k = 0; change && response->by_weights && k < selected_count(estimate->unknowns);
+             k++)
+            offset[i] += response->by_weights[k * n + i] * change[free_count + k];
         excess = larger(excess, 3 * fabs(offset[i]) / estimate->freedoms[i].scale);
     }
     for (int i = 0; i < n; i++)
@@ -79,7 +89,7 @@ void refine_start(Worker *worker, const Estimate *estimate, Window *window, int 
     Trial trial = {estimate->unknowns->coordinates, window->offset, .bridged = bridged};
     double *offset = ARENA_TAKE(&worker->scratch, double, estimate->freedom_count);
     worker->out_of_memory |= !offset;
-    if (window->pinned || !offset) {
+    if (!has_free_start(estimate, window) || !offset) {
         window->cost = window_cost(worker, estimate, window, &trial);
         return;
     }
@@ -336,7 +346,7 @@ static double seat_width(const Data *data, const Run *run) {
 void choose_seating(Worker *worker, const Estimate *estimate, Window *window) {
     const double allowance = 12; // what six more freedoms can gain from noise
     Window other;
-    if (window->pinned || window->count < 3)
+    if (!has_free_start(estimate, window) || window->count < 3)
         return;
     if (!window_clone(worker, estimate, window, &other))
         return;

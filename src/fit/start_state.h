@@ -31,14 +31,19 @@ void refine_start(Worker *worker, const Estimate *estimate, Window *window, int 
 // The start state's best response to a change d of the free numbers, in the window's own model:
 // own + coupling d.
 typedef struct {
-    double *own;      // [freedom]
-    double *coupling; // [free number][freedom]
+    double *own;       // [freedom]
+    double *coupling;  // [free number][freedom]
+    float *by_weights; // [selected weight][freedom], or NULL: its coupling to those
 } Response;
+
+// Factors the curvature of the start state alone, as cholesky_factor does.
+bool factor_start(const Estimate *estimate, const Window *window, double damping, double pull,
+                  double *factor);
 
 // `pull` scales the weak pull towards the first guess. False: out of memory.
 bool find_response(Arena *arena, const Estimate *estimate, const Window *window, double damping,
                    double pull, Response *response);
 // offset = the window's + share own + coupling change, with no freedom moved beyond its scale.
-// `change` is by free number, or NULL.
+// `change` is by free number and then by selected weight, or NULL.
 void apply_response(const Estimate *estimate, const Window *window, const Response *response,
                     double share, const double *change, double *offset);

@@ -3,6 +3,7 @@
 // are independent: the spread of their separate pulls on the estimate.
 #include "fit/uncertainty.h"
 
+#include "fit/normal_equations.h"
 #include "math/dense.h"
 #include "math/statistics.h"
 

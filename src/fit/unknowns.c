@@ -11,7 +11,10 @@ static Unknown describe(const Data *data, NumberId id, const char *group, double
                        number->domain == DOMAIN_ZERO_TO_ONE,
                        number->min,
                        number->max,
-                       strcmp(number->unit, "m") == 0 ? data->length : 1};
+                       strcmp(number->unit, "m") == 0 ? data->length : 1,
+                       false};
+    if (number->weight) // a uniform field, which may well be gravity
+        unknown.unit = 10;
     if (unknown.logarithmic) {
         unknown.low = number->min > 0 ? log(number->min) : -INFINITY;
         unknown.high = log(number->max);
@@ -65,9 +68,12 @@ bool unknowns_create(Context *context, Arena *arena, Data *data, Unknowns *unkno
     const Scene *scene = data->scene;
     *unknowns = (Unknowns){.items = ARENA_TAKE(arena, Unknown, MOST_UNKNOWNS),
                            .free_numbers = ARENA_TAKE(arena, NumberId, scene->number_count),
-                           .coordinates = ARENA_TAKE(arena, double, MOST_UNKNOWNS)};
-    if (!unknowns->items || !unknowns->free_numbers || !unknowns->coordinates)
+                           .coordinates = ARENA_TAKE(arena, double, MOST_UNKNOWNS),
+                           .weights = ARENA_TAKE(arena, double, scene->weight_count)};
+    if (!unknowns->items || !unknowns->free_numbers || !unknowns->coordinates || !unknowns->weights)
         return FAIL_MEMORY(context);
+    for (int k = 0; k < scene->weight_count; k++)
+        unknowns->weights[k] = scene->weights[k];
     for (NumberId id = 0; id < scene->number_count; id++)
         if (scene->numbers[id].free)
             unknowns->free_numbers[unknowns->free_count++] = id;

@@ -1,7 +1,21 @@
 #include "fit/window.h"
 
+#include "fit/jacobian.h"
 #include "math/dense.h"
 #include "model/reading.h"
+
+// The work of estimating a state grows as the cube of its freedoms.
+enum { MOST_FREEDOMS = 200 };
+enum { LANES_WORTH_PRUNING = 48 };
+// Steps that are HASTE times as long err by half of COARSE for each radian that is turned.
+static const double HASTE = 4, COARSE = 3e-3;
+static const double WILDEST = 1e11; // in least noises: a hundred thousand times a signal's size
+
+static bool is_freedom(const Scene *scene, const SceneBody *body, bool turns, int axis) {
+    if (body->is_coordinate)
+        return turns == body->spins && axis == (turns ? 2 : 0);
+    return (!turns || body->spins) && (scene->dimensions == 3 || turns == (axis == 2));
+}
 
 static int list_freedoms(const Data *data, Freedom *freedoms) {
     const Scene *scene = data->scene;
@@ -11,11 +25,25 @@ static int list_freedoms(const Data *data, Freedom *freedoms) {
     for (int b = 0; b < scene->body_count; b++)
         for (int k = 0; scene->bodies[b].motion == MOTION_FREE && k < FRAME_SLOTS; k++) {
             int vector = k / 3, axis = k % 3;
-            bool turns = vector % 2, in_plane = turns == (axis == 2);
-            if ((!turns || scene->bodies[b].spins) && (scene->dimensions == 3 || in_plane))
+            if (is_freedom(scene, &scene->bodies[b], vector % 2, axis))
                 freedoms[count++] = (Freedom){b, vector, axis, scales[vector]};
         }
     return count;
+}
+
+// Whether every run's first row gives this many freedoms of the bodies themselves.
+static bool starts_are_measured(const Data *data, int freedoms) {
+    for (const Run *run = data->runs; run < data->runs + data->run_count; run++) {
+        int count = 0;
+        for (const Channel *channel = run->channels; channel < run->channels + run->channel_count;
+             channel++)
+            for (int c = 0; run->count && c < signal_freedoms(channel->signal); c++)
+                count += channel->signal->marker < 0 && !channel->signal->joint &&
+                         !isnan(run->measured[channel->offset + c]);
+        if (count < freedoms)
+            return false;
+    }
+    return true;
 }
 
 bool estimate_create(const Context *context, Arena *arena, Data *data, const Unknowns *unknowns,
@@ -26,7 +54,8 @@ bool estimate_create(const Context *context, Arena *arena, Data *data, const Unk
                    .freedoms = ARENA_TAKE(arena, Freedom, FRAME_SLOTS * data->scene->body_count)};
     if (!estimate->freedoms)
         return false;
-    estimate->freedom_count = list_freedoms(data, estimate->freedoms);
+    int count = estimate->state_count = list_freedoms(data, estimate->freedoms);
+    estimate->freedom_count = count > MOST_FREEDOMS && starts_are_measured(data, count) ? 0 : count;
     return crew_create(context, data->scene, 0, &estimate->crew);
 }
 
@@ -61,14 +90,9 @@ void window_copy(const Estimate *estimate, const Window *from, Window *to) {
     *to = copy;
 }
 
-static bool no_memory(Worker *worker) {
-    worker->out_of_memory = true;
-    return FAIL_MEMORY(&worker->context);
-}
-
 bool window_clone(Worker *worker, const Estimate *estimate, const Window *from, Window *to) {
     if (!window_create(&worker->scratch, estimate, from->run, 0, 0, to))
-        return no_memory(worker);
+        return worker_lacks_memory(worker);
     window_copy(estimate, from, to);
     return true;
 }
@@ -77,13 +101,14 @@ static bool set_numbers(Worker *worker, const Estimate *estimate, const Run *run
                         const Trial *trial) {
     const Unknowns *unknowns = estimate->unknowns;
     Model *model = worker->simulation->model;
+    model->weights = unknowns->weights;
     for (NumberId id = 0; id < model->scene->number_count; id++)
         model->numbers[id] = real(run->numbers[id]);
     for (int b = 0; b < model->scene->body_count; b++)
         model->bodies[b].absent = run->absent[b];
     Slot slots = trial->linearize ? tangents_input(&worker->tangents, unknowns->free_count) : 0;
     if (trial->linearize && !slots)
-        return no_memory(worker);
+        return worker_lacks_memory(worker);
     for (int k = 0; k < unknowns->free_count; k++) {
         const Unknown *unknown = &unknowns->items[run->unknowns[k]];
         double value = unknown_value(unknown, trial->coordinates[run->unknowns[k]]);
@@ -103,11 +128,13 @@ static bool set_frames(Worker *worker, const Estimate *estimate, const Window *w
     for (int j = 0; j < scene->joint_count; j++)
         worker->simulation->state.frames[scene->joints[j].dial].angle =
             window->guess[scene->joints[j].dial].angle;
-    for (int k = 0; k < estimate->freedom_count;) {
-        int body = estimate->freedoms[k].body;
-        Slot slots = tape ? tangents_input(&worker->tangents, FRAME_SLOTS) : 0;
-        if (tape && !slots)
-            return no_memory(worker);
+    for (int body = 0, k = 0; body < scene->body_count; body++) {
+        if (scene->bodies[body].motion != MOTION_FREE)
+            continue;
+        bool varies = tape && estimate->freedom_count;
+        Slot slots = varies ? tangents_input(&worker->tangents, FRAME_SLOTS) : 0;
+        if (varies && !slots)
+            return worker_lacks_memory(worker);
         Real3 moves[FRAME_VECTORS] = {0};
         for (; k < estimate->freedom_count && estimate->freedoms[k].body == body; k++) {
             const Freedom *freedom = &estimate->freedoms[k];
@@ -129,16 +156,31 @@ static bool set_frames(Worker *worker, const Estimate *estimate, const Window *w
     return true;
 }
 
+static bool is_coarse(const Data *data, const Run *run) {
+    for (const Channel *channel = run->channels; channel < run->channels + run->channel_count;
+         channel++) {
+        double size = channel->signal->kind == SIGNAL_POSITION ? data->length : 1;
+        if (!signal_is_rate(channel->signal) && data->noise[channel->index][0] > COARSE * size)
+            return true;
+    }
+    return false;
+}
+
 bool window_start(Worker *worker, const Estimate *estimate, const Window *window,
                   const Trial *trial) {
     Simulation *simulation = worker->simulation;
     simulation->script = &window->run->script;
     simulation->differentiable = trial->linearize;
+    simulation->haste =
+        window->count < estimate->hasty_rows && is_coarse(estimate->data, window->run) ? HASTE : 1;
     simulation->tape = trial->linearize ? &worker->tangents.tape : NULL;
     if (trial->linearize)
         tangents_begin(&worker->tangents, estimate_width(estimate));
+    worker->tangents.tape.takes_notes = trial->jacobian;
     if (!set_numbers(worker, estimate, window->run, trial))
         return false;
+    if (trial->linearize && !tangents_sweep(&worker->tangents))
+        return worker_lacks_memory(worker);
     worker->tangents.model = tape_mark(simulation->tape);
     simulation_reset(simulation, window->time);
     return (window->pinned || set_frames(worker, estimate, window, trial)) &&
@@ -179,17 +221,57 @@ HOT_LOOP static void add_residual(const Window *window, int width, const double 
     }
 }
 
+// A row's comparisons, and the slots that its derivatives need: the state's, then theirs.
+typedef struct {
+    Reading *readings; // [channel]
+    Wanted *wanted;
+    int wanted_count;
+} Comparison;
+
+static bool comparison_create(Worker *worker, const Run *run, Comparison *comparison) {
+    const Scene *scene = worker->simulation->model->scene;
+    int vectors = FRAME_VECTORS * scene->body_count;
+    *comparison = (Comparison){ARENA_TAKE(&worker->scratch, Reading, run->channel_count),
+                               ARENA_TAKE(&worker->scratch, Wanted, vectors + run->channel_count),
+                               vectors + run->channel_count};
+    if (!comparison->readings || !comparison->wanted)
+        return worker_lacks_memory(worker);
+    for (int k = 0; k < vectors; k++)
+        comparison->wanted[k] = (Wanted){
+            frame_slot(&worker->simulation->state.frames[k / FRAME_VECTORS], k % FRAME_VECTORS), 3};
+    for (int c = 0; c < run->channel_count; c++)
+        comparison->wanted[vectors + c] =
+            (Wanted){&comparison->readings[c].slot, signal_freedoms(run->channels[c].signal)};
+    return true;
+}
+
+static bool compare_row(Worker *worker, const Run *run, const Trial *trial, int row,
+                        const Comparison *comparison) {
+    const double *cells = trial->bridged ? run->filled : run->measured;
+    for (int c = 0; c < run->channel_count; c++)
+        comparison->readings[c] = compare(worker->simulation, run->channels[c].signal,
+                                          &cells[run_cell(run, row, &run->channels[c])]);
+    Tangents *tangents = &worker->tangents;
+    if (trial->linearize && tangents->lanes >= LANES_WORTH_PRUNING)
+        tape_prune(&tangents->tape, tangents->swept, comparison->wanted, comparison->wanted_count);
+    return !trial->linearize || tangents_sweep(tangents) || worker_lacks_memory(worker);
+}
+
+// A grazing or chattering contact can make a slope enormous, and true only over no distance at all.
+static bool is_wild(const Estimate *estimate, const double *slope, double least_noise) {
+    for (int i = 0; i < estimate->freedom_count; i++)
+        if (!(fabs(slope[i]) * estimate->freedoms[i].scale < WILDEST * least_noise))
+            return true;
+    return false;
+}
+
 static double row_cost(Worker *worker, const Estimate *estimate, const Window *window,
-                       const Trial *trial, int row) {
+                       const Trial *trial, int row, const Reading *readings) {
     const Run *run = window->run;
     double cost = 0;
     for (const Channel *channel = run->channels; channel < run->channels + run->channel_count;
          channel++) {
-        const double *cells =
-            &(trial->bridged ? run->filled : run->measured)[run_cell(run, row, channel)];
-        Reading reading = compare(worker->simulation, channel->signal, cells);
-        if (trial->linearize && !tangents_sweep(&worker->tangents))
-            return no_memory(worker), INFINITY;
+        Reading reading = *readings++;
         double product = 1;
         for (int c = 0; c < channel->signal->width; c++) {
             double noise = estimate->data->noise[channel->index][c],
@@ -200,10 +282,15 @@ static double row_cost(Worker *worker, const Estimate *estimate, const Window *w
             if (isnan(residual))
                 continue;
             product *= 1 + residual * residual / LOSS_NU;
-            if (reading.slot && trial->linearize)
-                add_residual(window, estimate_width(estimate),
-                             tangents_of(&worker->tangents, reading.slot + c),
-                             loss_weight(residual) / (noise * noise), reading.value[c]);
+            if (!reading.slot || !trial->linearize)
+                continue;
+            const double *slope = tangents_of(&worker->tangents, reading.slot + c);
+            if (is_wild(estimate, slope, estimate->data->least_noise[channel->index][c]))
+                continue;
+            double weight = loss_weight(residual) / (noise * noise);
+            add_residual(window, estimate_width(estimate), slope, weight, reading.value[c]);
+            if (trial->jacobian)
+                jacobian_add_cell(trial->jacobian, reading.slot + c, weight, reading.value[c]);
         }
         cost += (LOSS_NU + 1) * log(product);
     }
@@ -211,7 +298,7 @@ static double row_cost(Worker *worker, const Estimate *estimate, const Window *w
 }
 
 // A weak pull towards the first guess holds what the rows leave open.
-static double add_pull(const Estimate *estimate, const Window *window, const Trial *trial) {
+static double pull_to_guess(const Estimate *estimate, const Window *window, const Trial *trial) {
     int width = estimate_width(estimate);
     double cost = 0;
     for (int k = 0; k < estimate->freedom_count; k++) {
@@ -233,17 +320,21 @@ static void clear_model(const Window *window, int width) {
 static double run_rows(Worker *worker, const Estimate *estimate, const Window *window,
                        const Trial *trial) {
     Simulation *simulation = worker->simulation;
-    if (!window_start(worker, estimate, window, trial))
+    Comparison comparison;
+    if (!comparison_create(worker, window->run, &comparison) ||
+        !window_start(worker, estimate, window, trial))
         return INFINITY;
     double cost = 0;
     for (int row = window->first; row < window->first + window->count; row++) {
-        if (!simulation_advance(&worker->context, simulation, window->run->time[row]))
+        if (!simulation_advance(&worker->context, simulation, window->run->time[row]) ||
+            !compare_row(worker, window->run, trial, row, &comparison))
             return INFINITY;
         if (trial->calm_rows && !simulation->impacts)
             *trial->calm_rows = row - window->first + 1;
-        cost += row_cost(worker, estimate, window, trial, row);
-        if (trial->linearize && !tangents_carry(&worker->tangents, simulation))
-            return no_memory(worker), INFINITY;
+        cost += row_cost(worker, estimate, window, trial, row, comparison.readings);
+        if (trial->jacobian ? !jacobian_end_row(trial->jacobian)
+                            : trial->linearize && !tangents_carry(&worker->tangents, simulation))
+            return worker_lacks_memory(worker), INFINITY;
     }
     return cost;
 }
@@ -253,7 +344,9 @@ double window_cost(Worker *worker, const Estimate *estimate, const Window *windo
     int width = estimate_width(estimate);
     if (trial->linearize)
         clear_model(window, width);
+    ArenaMark mark = arena_mark(&worker->scratch);
     double cost = run_rows(worker, estimate, window, trial);
+    arena_release(&worker->scratch, mark);
     if (trial->linearize) {
         double trace = 0;
         for (int i = 0; i < width; i++) {
@@ -264,7 +357,7 @@ double window_cost(Worker *worker, const Estimate *estimate, const Window *windo
         if (!isfinite(cost + trace)) // it then has no say in this step
             clear_model(window, width);
     }
-    cost += add_pull(estimate, window, trial);
+    cost += pull_to_guess(estimate, window, trial);
     return isnan(cost) ? INFINITY : cost;
 }
 

@@ -16,8 +16,10 @@ typedef struct {
     Data *data;
     const Unknowns *unknowns; // none, when only states are estimated
     Freedom *freedoms;
-    int freedom_count;
+    int state_count;
+    int freedom_count;     // the same; or 0 when that is too many, and a start is taken as measured
     bool holds_unmeasured; // freedoms that no column bears on stay as the scene writes them
+    int hasty_rows;        // where the noise is coarse, a window of fewer rows takes long steps
     Crew crew;
 } Estimate;
 
@@ -48,6 +50,10 @@ static inline bool is_unmeasured(const Run *run, const Freedom *freedom) {
     return run->unmeasured[freedom->body] >> (3 * freedom->vector + freedom->axis) & 1;
 }
 
+static inline bool has_free_start(const Estimate *estimate, const Window *window) {
+    return !window->pinned && estimate->freedom_count;
+}
+
 bool window_create(Arena *arena, const Estimate *estimate, Run *run, int first, int count,
                    Window *window);
 // Everything but the memory that it points to.
@@ -59,13 +65,21 @@ bool window_clone(Worker *worker, const Estimate *estimate, const Window *from, 
 // How many numbers its rows measure.
 double count_cells(const Window *window);
 
+// Whether it fits far worse than the noise allows.
+static inline bool is_misfit(const Window *window) {
+    return window->cost > 2 * count_cells(window) + 20;
+}
+
+typedef struct Jacobian Jacobian;
+
 typedef struct {
     const double *coordinates; // of the unknowns
     const double *offset;
-    bool linearize;   // fills the window's gradient and curvature
-    bool bridged;     // compares with the run's filled rows
-    double *residual; // NULL, or where to keep them: [the window's row][width]
-    int *calm_rows;   // NULL, or gets how many rows come before the first impact
+    bool linearize;     // fills the window's gradient and curvature
+    bool bridged;       // compares with the run's filled rows
+    double *residual;   // NULL, or where to keep them: [the window's row][width]
+    int *calm_rows;     // NULL, or gets how many rows come before the first impact
+    Jacobian *jacobian; // NULL, or with `linearize` gets a row for each measurement
 } Trial;
 
 // Puts the worker's simulation at the window's start. On failure its context says why.

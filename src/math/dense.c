@@ -3,7 +3,11 @@
 #include <lapacke.h>
 #include <math.h>
 
+enum { LARGE = 64 };
+
 bool cholesky_factor(double *a, int n) {
+    if (n > LARGE) // LAPACK's columns are our rows
+        return LAPACKE_dpotrf(LAPACK_COL_MAJOR, 'U', n, a, n) == 0;
     for (int i = 0; i < n; i++)
         for (int j = 0; j <= i; j++) {
             double rest = a[i * n + j] - dense_dot(&a[i * n], &a[j * n], j);

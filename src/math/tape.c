@@ -15,6 +15,7 @@ void tape_free(Tape *tape) {
     free(tape->links);
     free(tape->numbers);
     free(tape->scratch);
+    free(tape->marks);
     *tape = (Tape){0};
 }
 
@@ -25,31 +26,58 @@ bool tape_grow(Tape *tape, size_t numbers) {
     return grown;
 }
 
-static inline void add_lanes(double *restrict out, double scale, const double *restrict in,
-                             int count) {
-    for (int group = 0; group < count; group += TAPE_LANE_GROUP)
-#pragma omp simd
-        for (int lane = 0; lane < TAPE_LANE_GROUP; lane++)
-            out[group + lane] += scale * in[group + lane];
+typedef double Group
+    __attribute__((vector_size(TAPE_LANE_GROUP * sizeof(double)), aligned(sizeof(double))));
+
+#define KERNEL static inline __attribute__((always_inline)) void
+
+KERNEL add_scaled(Group *out, double scale, const Group *in, int count) {
+    for (int k = 0; k < count; k++)
+        out[k] += scale * in[k];
+}
+
+// out[i] += the sum of jacobian[i down + j across] in[j], where each is `groups` long.
+KERNEL add_product(Group *restrict out, int rows, const Group *restrict in, int columns,
+                   const double *jacobian, int down, int across, int groups) {
+    for (int g = 0; g < groups; g++)
+        for (int i = 0; i < rows; i++) {
+            Group sum = out[i * groups + g];
+            for (int j = 0; j < columns; j++)
+                sum += jacobian[i * down + j * across] * in[j * groups + g];
+            out[i * groups + g] = sum;
+        }
+}
+
+// The usual sizes get loops of their own, which the compiler unrolls.
+KERNEL add_block(Group *out, int rows, const Group *in, int columns, const double *jacobian,
+                 bool transposed, int groups) {
+    if (rows == 3 && columns == 3)
+        add_product(out, 3, in, 3, jacobian, transposed ? 1 : 3, transposed ? 3 : 1, groups);
+    else if (rows == 3 && columns == 1)
+        add_product(out, 3, in, 1, jacobian, 1, 1, groups);
+    else if (rows == 1 && columns == 3)
+        add_product(out, 1, in, 3, jacobian, 1, 1, groups);
+    else
+        add_product(out, rows, in, columns, jacobian, transposed ? 1 : columns,
+                    transposed ? rows : 1, groups);
 }
 
 // `tangents` starts at slot `lowest`; earlier slots count as constant.
 HOT_LOOP static void push_links(const Tape *tape, size_t first, Slot lowest, double *tangents,
                                 int lanes) {
-    for (size_t k = first; k < tape->end.links; k++) {
-        const Link *link = &tape->links[k];
+    int groups = lanes / TAPE_LANE_GROUP;
+    const double *numbers = tape->numbers;
+    const Link *links = tape->links;
+    for (size_t k = first, end = tape->end.links; k < end; k++) {
+        const Link *link = &links[k];
         if (link->in < lowest)
             continue;
-        double *out = tangents + (ptrdiff_t)(link->out - lowest) * lanes;
-        const double *in = tangents + (ptrdiff_t)(link->in - lowest) * lanes;
-        if (link->kind == LINK_SCALED) {
-            add_lanes(out, link->scale, in, link->rows * lanes);
-        } else {
-            const double *jacobian = tape->numbers + link->offset;
-            for (int i = 0; i < link->rows; i++)
-                for (int j = 0; j < link->columns; j++)
-                    add_lanes(&out[i * lanes], *jacobian++, &in[j * lanes], lanes);
-        }
+        Group *out = (Group *)tangents + (ptrdiff_t)(link->out - lowest) * groups;
+        const Group *in = (Group *)tangents + (ptrdiff_t)(link->in - lowest) * groups;
+        if (link->kind == LINK_SCALED)
+            add_scaled(out, link->scale, in, link->rows * groups);
+        else
+            add_block(out, link->rows, in, link->columns, &numbers[link->offset], false, groups);
     }
 }
 
@@ -74,6 +102,21 @@ void tape_pull(const Tape *tape, TapeMark from, TapeMark to, double *adjoints) {
                         in[j] += jacobian[j] * adjoint;
             }
         }
+    }
+}
+
+HOT_LOOP void tape_pull_lanes(const Tape *tape, double *adjoints, int lanes) {
+    int groups = lanes / TAPE_LANE_GROUP;
+    const double *numbers = tape->numbers;
+    const Link *links = tape->links;
+    for (size_t k = tape->end.links; k-- > 0;) {
+        const Link *link = &links[k];
+        Group *in = (Group *)adjoints + (ptrdiff_t)link->in * groups;
+        const Group *out = (Group *)adjoints + (ptrdiff_t)link->out * groups;
+        if (link->kind == LINK_SCALED)
+            add_scaled(in, link->scale, out, link->rows * groups);
+        else
+            add_block(in, link->columns, out, link->rows, &numbers[link->offset], true, groups);
     }
 }
 
@@ -112,24 +155,57 @@ static Mat3 pseudo_inverse(const Mat3 *a) {
     return inverse;
 }
 
-Slot tape_root(Tape *tape, TapeMark unknown, Slot residual, int n) {
-    if (!tape || residual < unknown.slots)
-        return 0;
-    const int lanes = TAPE_LANE_GROUP;
-    size_t size = (size_t)(tape->end.slots - unknown.slots) * lanes;
-    if (!ARRAY_RESERVE(tape->scratch, tape->scratch_capacity, size)) {
+// The slopes of `result` by the n slots after the mark, as [n][tape_lanes(n)]. NULL: out of memory.
+static double *local_slopes(Tape *tape, TapeMark unknown, Slot result, int n) {
+    int lanes = tape_lanes(n);
+    size_t size = (size_t)(tape->end.slots - unknown.slots) * (size_t)lanes;
+    if (!vectors_reserve(&tape->scratch, &tape->scratch_capacity, size)) {
         tape->out_of_memory = true;
-        return 0;
+        return NULL;
     }
     memset(tape->scratch, 0, size * sizeof(double));
     for (int i = 0; i < n; i++)
         tape->scratch[i * lanes + i] = 1;
     push_links(tape, unknown.links, unknown.slots, tape->scratch, lanes);
+    return &tape->scratch[(ptrdiff_t)(result - unknown.slots) * lanes];
+}
 
+// Gauss-Jordan elimination in place. Near the identity it needs no pivoting.
+Slot tape_fixed_point(Tape *tape, TapeMark unknown, Slot image, int n) {
+    double *a = local_slopes(tape, unknown, image, n);
+    if (!a)
+        return 0;
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < n; j++)
+            a[i * n + j] = (i == j) - a[i * tape_lanes(n) + j];
+    for (int p = 0; p < n; p++) {
+        double inverse = 1 / a[p * n + p];
+        a[p * n + p] = 1;
+        for (int j = 0; j < n; j++)
+            a[p * n + j] *= inverse;
+        for (int i = 0; i < n; i++) {
+            double factor = a[i * n + p];
+            if (i == p)
+                continue;
+            a[i * n + p] = 0;
+            for (int j = 0; j < n; j++)
+                a[i * n + j] -= factor * a[p * n + j];
+        }
+    }
+    Slot point = tape_slots(tape, true, n);
+    tape_link(tape, point, n, image, n, a);
+    return point;
+}
+
+Slot tape_root(Tape *tape, TapeMark unknown, Slot residual, int n) {
+    const double *slopes =
+        tape && residual >= unknown.slots ? local_slopes(tape, unknown, residual, n) : NULL;
+    if (!slopes)
+        return 0;
     Mat3 slope = {0};
     for (int i = 0; i < n; i++)
         for (int j = 0; j < n; j++)
-            slope.at[i][j] = tape->scratch[(residual - unknown.slots + i) * lanes + j];
+            slope.at[i][j] = slopes[i * tape_lanes(n) + j];
     Mat3 inverse = pseudo_inverse(&slope);
     double jacobian[9];
     for (int i = 0; i < n; i++)

@@ -10,7 +10,8 @@
 
 typedef int Slot;
 
-typedef enum { LINK_SCALED, LINK_DENSE } LinkKind;
+// A note links nothing. It keeps numbers that say how `out` was made, for one who reads the tape.
+typedef enum { LINK_SCALED, LINK_DENSE, LINK_NOTE } LinkKind;
 
 typedef struct {
     Slot out, in;
@@ -32,7 +33,9 @@ typedef struct {
     Link *links;
     double *numbers;
     double *scratch;
-    size_t link_capacity, number_capacity, scratch_capacity;
+    int *marks;
+    size_t link_capacity, number_capacity, scratch_capacity, mark_capacity;
+    bool takes_notes;
     bool out_of_memory; // links were lost; whoever sweeps must check
 } Tape;
 
@@ -90,13 +93,40 @@ static inline void tape_link(Tape *tape, Slot out, int rows, Slot in, int column
     tape->end.numbers += count;
 }
 
+static inline void tape_note(Tape *tape, Slot out, int width, const double *numbers, int count) {
+    if (!tape_has_room(tape, (size_t)count))
+        return;
+    tape->links[tape->end.links++] =
+        (Link){out, 0, (short)width, 0, LINK_NOTE, {.offset = tape->end.numbers}};
+    memcpy(tape->numbers + tape->end.numbers, numbers, (size_t)count * sizeof(double));
+    tape->end.numbers += (size_t)count;
+}
+
 // Differentiates a root x of F(x, p) = 0 in n <= 3 unknowns, however it was found:
 // dx = -(dF/dx)^-1 dF/dp dp. Take a mark, give x the next n slots, evaluate F into `residual`,
 // and call this. It returns the root's slots. Directions that F does not fix stay constant.
 Slot tape_root(Tape *tape, TapeMark unknown, Slot residual, int n);
+// The same for x = g(x, p) in any number of unknowns, where g contracts: dx = (1 - dg/dx)^-1 dg.
+Slot tape_fixed_point(Tape *tape, TapeMark unknown, Slot image, int n);
+
+// Some slots that are wanted, and where their first is noted.
+typedef struct {
+    Slot *slot;
+    int width;
+} Wanted;
+
+// Drops the links and slots after `from` that do not lead to any wanted ones, and renumbers those.
+// Every other slot after `from` becomes void.
+void tape_prune(Tape *tape, TapeMark from, const Wanted *wanted, int count);
 
 // Sweeps the links after `from`. `tangents` is [slot][lanes], with lanes a multiple of
 // TAPE_LANE_GROUP; slots after `from` must be zero unless they are inputs.
 void tape_push(const Tape *tape, TapeMark from, double *tangents, int lanes);
 // Sweeps the links between two marks, last first. `adjoints` is [slot].
 void tape_pull(const Tape *tape, TapeMark from, TapeMark to, double *adjoints);
+// The same over the whole tape, for many adjoints at once: [slot][lanes].
+void tape_pull_lanes(const Tape *tape, double *adjoints, int lanes);
+
+static inline int tape_lanes(int directions) {
+    return (directions + TAPE_LANE_GROUP - (directions > 0)) / TAPE_LANE_GROUP * TAPE_LANE_GROUP;
+}

@@ -45,6 +45,22 @@ Real coordinate_rate(Tape *tape, const Coordinate *coordinate, const Frame *fram
     return rate;
 }
 
+static bool is_nothing(Real3 a) {
+    return !a.slot && vec3_dot(a.value, a.value) == 0;
+}
+
+void coordinate_push(Tape *tape, const Coordinate *coordinate, Real effort, Load *loads) {
+    for (const Grip *grip = coordinate->grips; grip < coordinate->grips + coordinate->grip_count;
+         grip++) {
+        Load *load = &loads[grip->body];
+        Real own = grip->sign == 1 ? effort : real_times(tape, grip->sign, effort);
+        if (!is_nothing(grip->linear))
+            load->force = real3_add_scaled(tape, load->force, own, grip->linear);
+        if (!is_nothing(grip->angular))
+            load->torque = real3_add_scaled(tape, load->torque, own, grip->angular);
+    }
+}
+
 double linkage_length(const Linkage *linkage) {
     const SceneJoint *joint = linkage->joint;
     double length = 0;

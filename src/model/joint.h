@@ -53,6 +53,8 @@ Linkage linkage_at(Tape *tape, const Model *model, const SceneJoint *joint, cons
 // than a turn apart.
 Coordinate linkage_travel(const Linkage *linkage, double near);
 Real coordinate_rate(Tape *tape, const Coordinate *coordinate, const Frame *frames);
+// Adds a generalised force along it.
+void coordinate_push(Tape *tape, const Coordinate *coordinate, Real effort, Load *loads);
 // m: the arm that turns its angles into distances, and on which its forces swing its bodies.
 double linkage_length(const Linkage *linkage);
 

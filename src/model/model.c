@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "model/joint.h"
+#include "model/learned.h"
 #include "model/mass.h"
 
 static int compare_pairs(const void *left, const void *right) {
@@ -55,7 +55,10 @@ Model *model_create(const Scene *scene) {
                      .jointed = jointed,
                      .placing = placing};
     list_jointed(model);
-    return model;
+    if (learned_create_models(&model->arena, model))
+        return model;
+    model_free(model);
+    return NULL;
 }
 
 void model_free(Model *model) {
@@ -71,10 +74,11 @@ static bool is_turned(const Placement *placement) {
     return placement->turn[0] || placement->turn[1] || placement->turn[2] || placement->turn[3];
 }
 
-static Pose evaluate_placement(Tape *tape, const Model *model, const Placement *placement) {
+static Pose evaluate_placement(Tape *tape, const Model *model, const Placement *placement,
+                               bool planar) {
     Pose pose = {model_vector(tape, model, placement->position), rotation(quat_identity())};
     Real first = model->numbers[placement->turn[0]];
-    if (model->scene->dimensions == 2)
+    if (planar)
         pose.rotation = rotation_exp(tape, real3_join(tape, real(0), real(0), first));
     else if (is_turned(placement))
         pose.rotation =
@@ -83,9 +87,9 @@ static Pose evaluate_placement(Tape *tape, const Model *model, const Placement *
 }
 
 static Shape evaluate_shape(Tape *tape, const Model *model, const ScenePart *part) {
+    bool planar = model->scene->dimensions == 2;
     Shape shape = {part->kind, model_vector(tape, model, part->size),
-                   evaluate_placement(tape, model, &part->placement),
-                   model->scene->dimensions == 2};
+                   evaluate_placement(tape, model, &part->placement, planar), planar};
     if (part->kind->unbounded) {
         shape.size = real3_unit(tape, shape.size);
         Real3 surface = real3_scale(tape, model->numbers[part->offset], shape.size);
@@ -130,20 +134,21 @@ static bool evaluate_body(Context *context, Tape *tape, const Model *model,
         return false;
     center_parts(tape, body);
 
-    Frame origin = {.pose = evaluate_placement(tape, model, &written->placement)};
+    bool planar = model->scene->dimensions == 2 || written->is_coordinate;
+    Frame origin = {.pose = evaluate_placement(tape, model, &written->placement, planar)};
     if (body->motion != MOTION_FIXED) {
         origin.velocity = model_vector(tape, model, written->velocity);
         origin.spin = model_vector(tape, model, written->spin);
     }
-    if (model->scene->dimensions == 2)
+    if (planar)
         origin.angle = model->numbers[written->placement.turn[0]].value;
     body->start = body_frame_from_origin(tape, body, origin);
     return true;
 }
 
 static Joint evaluate_joint(Tape *tape, const Model *model, const SceneJoint *written) {
-    Joint joint = {
-        .unturn = rotation_inverse(tape, evaluate_placement(tape, model, &written->turn).rotation)};
+    Pose turned = evaluate_placement(tape, model, &written->turn, model->scene->dimensions == 2);
+    Joint joint = {.unturn = rotation_inverse(tape, turned.rotation)};
     for (int end = 0; end < written->kind->body_count; end++)
         joint.at[end] = model_vector(tape, model, written->at[end]);
     Real3 axis = model_vector(tape, model, written->axis);
@@ -182,6 +187,7 @@ bool model_evaluate(Context *context, Tape *tape, Model *model) {
         if (!evaluate_body(context, tape, model, &scene->bodies[b], &model->bodies[b]))
             return false;
     evaluate_joints(tape, model);
+    learned_evaluate_models(tape, model);
     return true;
 }
 

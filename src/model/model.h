@@ -45,10 +45,15 @@ typedef struct {
     Rotation unturn; // the inverse of its `orientation`
 } Joint;
 
+typedef struct LearnedModel LearnedModel;
+
 typedef struct Model {
     Arena arena;
     const Scene *scene;
-    Real *numbers; // [scene->number_count]; they start as written. Set them, then evaluate
+    Real *numbers;         // [scene->number_count]; they start as written. Set them, then evaluate
+    const double *weights; // the scene's, unless they are set to others before evaluating
+    struct Pass *passes;   // [network]
+    LearnedModel *learned;
     Body *bodies;
     Joint *joints;
     IndexPair *jointed; // the pairs of bodies that share a joint, in order

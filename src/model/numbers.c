@@ -68,3 +68,9 @@ bool numbers_for_trajectory(Context *context, const Scene *scene, const char *la
     }
     return true;
 }
+
+void numbers_take_weights(Scene *scene) {
+    for (Number *number = scene->numbers; number < scene->numbers + scene->number_count; number++)
+        if (number->weight)
+            number->value = scene->weights[number->weight];
+}

@@ -11,3 +11,6 @@ const char *number_group(Context *context, const Scene *scene, NumberId id, cons
 // the table's first row, and the plain guess of a number that differs between groups.
 bool numbers_for_trajectory(Context *context, const Scene *scene, const char *label,
                             double *values);
+
+// Sets the numbers that are stored among the weights.
+void numbers_take_weights(Scene *scene);

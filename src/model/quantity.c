@@ -14,7 +14,7 @@ static const struct {
                [SIGNAL_TORQUE] = {"torque", NULL}};
 
 const char *quantity_name(Arena *arena, const Signal *signal) {
-    if (signal->joint)
+    if (signal->is_scalar)
         return signal->columns[0];
     return arena_format(arena, "%s.%s", signal->owner, ENDINGS[signal->kind].word);
 }
@@ -26,9 +26,9 @@ const Signal *quantity_find(const Signals *signals, const char *name) {
         if (strncmp(name, signal->owner, length) != 0 || name[length] != '.')
             continue;
         const char *ending = name + length + 1, *alias = ENDINGS[signal->kind].alias;
-        if (signal->joint ? strcmp(name, signal->columns[0]) == 0
-                          : strcmp(ending, ENDINGS[signal->kind].word) == 0 ||
-                                (alias && strcmp(ending, alias) == 0))
+        if (signal->is_scalar ? strcmp(name, signal->columns[0]) == 0
+                              : strcmp(ending, ENDINGS[signal->kind].word) == 0 ||
+                                    (alias && strcmp(ending, alias) == 0))
             return signal;
     }
     return NULL;

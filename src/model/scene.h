@@ -30,6 +30,7 @@ typedef struct {
     int group_value_count;
     const char *column; // NULL, or the table column that gives it, times `scale`
     double scale;
+    int weight; // not 0: it belongs to a network, is not shown, and is stored as this weight
 } Number;
 
 // A quaternion w x y z of any length (all ids 0: none); in 2D, turn[0] is the angle.
@@ -47,12 +48,18 @@ typedef struct {
 
 typedef enum { MOTION_FREE, MOTION_FIXED, MOTION_DRIVEN } Motion;
 
+typedef struct Learned Learned;
+
 typedef struct {
     const char *name;
     int line;
     bool spins;    // false for a particle
     bool is_dial;  // see SceneJoint
     Motion motion; // a body with a plane is fixed unless it is driven
+    // An abstract body is a fixed one without extent. Each of its coordinates is a further, free
+    // body, which has only an angle (it `spins`) or only an x.
+    const Learned *abstract;
+    bool is_coordinate;
     ScenePart *parts;
     int part_count;
     NumberId mass, density; // at most one is written
@@ -117,7 +124,14 @@ typedef struct {
     int body_count;
     NumberId at[2][3];                   // with `between`: a point in each body's frame
     NumberId numbers[MOST_TERM_NUMBERS]; // in the order of the kind's fields
+    const Learned *learned;              // or NULL
 } SceneTerm;
+
+// The weights of one learned part. Equal signatures mean that they can be read the same way.
+typedef struct {
+    const char *name, *signature;
+    int offset, count;
+} WeightBlock;
 
 // value = scale * (from - minus) + offset, after units
 typedef struct {
@@ -162,6 +176,14 @@ typedef struct Scene {
     int placing_count;
     SceneTerm *terms;
     int term_count;
+    Learned *learned;
+    int learned_count;
+    struct Network *networks;
+    int network_count;
+    double *weights; // of every network, as one flat list
+    int weight_count;
+    WeightBlock *weight_blocks;
+    int weight_block_count;
     ContactRule contact;
     ContactRule *exceptions;
     int exception_count;

@@ -43,21 +43,21 @@ static bool add_signals(Arena *arena, const Scene *scene, Signal owner, Signals 
     return true;
 }
 
-static bool add_joint_signals(Arena *arena, const SceneJoint *joint, Signals *signals) {
+static bool add_scalar_signals(Arena *arena, Signal owner, bool turns, Signals *signals) {
     static const struct {
         SignalKind kind;
         const char *suffix;
-    } JOINT_FORMS[2][3] = {
+    } SCALAR_FORMS[2][3] = {
         {{SIGNAL_POSITION, "offset"}, {SIGNAL_VELOCITY, "rate"}, {SIGNAL_FORCE, "force"}},
         {{SIGNAL_ANGLE, "angle"}, {SIGNAL_RATE, "rate"}, {SIGNAL_TORQUE, "torque"}}};
-    bool turns = joint->kind->travel == TRAVEL_ANGLE;
-    for (int k = 0; joint->kind->has_columns && k < 3; k++) {
-        const char *column =
-            arena_format(arena, "%s.%s", joint->name, JOINT_FORMS[turns][k].suffix);
-        if (!column)
+    owner.width = 1;
+    owner.is_scalar = true;
+    for (int k = 0; k < 3; k++) {
+        owner.kind = SCALAR_FORMS[turns][k].kind;
+        owner.columns[0] = arena_format(arena, "%s.%s", owner.owner, SCALAR_FORMS[turns][k].suffix);
+        if (!owner.columns[0])
             return false;
-        signals->items[signals->count++] =
-            (Signal){JOINT_FORMS[turns][k].kind, joint->name, joint->dial, -1, joint, 1, {column}};
+        signals->items[signals->count++] = owner;
     }
     return true;
 }
@@ -68,13 +68,20 @@ bool scene_signals(Arena *arena, const Scene *scene, Signals *signals) {
     if (!signals->items)
         return false;
     for (int i = 0; i < scene->body_count; i++) {
-        Signal owner = {.owner = scene->bodies[i].name, .body = i, .marker = -1};
-        if (scene->bodies[i].motion != MOTION_FIXED && !add_signals(arena, scene, owner, signals))
+        const SceneBody *body = &scene->bodies[i];
+        Signal owner = {.owner = body->name, .body = i, .marker = -1};
+        if (body->is_coordinate
+                ? !add_scalar_signals(arena, owner, body->spins, signals)
+                : body->motion != MOTION_FIXED && !add_signals(arena, scene, owner, signals))
             return false;
     }
-    for (int i = 0; i < scene->joint_count; i++)
-        if (!add_joint_signals(arena, &scene->joints[i], signals))
+    for (int i = 0; i < scene->joint_count; i++) {
+        const SceneJoint *joint = &scene->joints[i];
+        Signal owner = {.owner = joint->name, .body = joint->dial, .marker = -1, .joint = joint};
+        if (joint->kind->has_columns &&
+            !add_scalar_signals(arena, owner, joint->kind->travel == TRAVEL_ANGLE, signals))
             return false;
+    }
     for (int i = 0; i < scene->marker_count; i++) {
         const SceneMarker *marker = &scene->markers[i];
         Signal owner = {.owner = marker->name, .body = marker->body, .marker = i};

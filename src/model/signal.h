@@ -22,6 +22,7 @@ typedef struct {
     const SceneJoint *joint; // or NULL. A joint's signals have one column, and its dial as `body`
     int width;
     const char *columns[4];
+    bool is_scalar; // of a joint or an abstract body's coordinate: its one column names it
 } Signal;
 
 typedef struct {

@@ -1,3 +1,4 @@
 #include "model/term.h"
 
-const TermKind *const TERM_KINDS[] = {&TERM_SPRING, &TERM_DRAG, NULL};
+const TermKind *const TERM_KINDS[] = {&TERM_SPRING, &TERM_DRAG, &TERM_POTENTIAL, &TERM_DISSIPATION,
+                                      NULL};

@@ -15,7 +15,8 @@ typedef struct {
 
 typedef enum {
     TERM_BETWEEN, // `between: [a, b]` with optional `at`: it ties the two together
-    TERM_EACH     // `of: [a, ...]`, by default every moving body: it acts on each alone
+    TERM_EACH,    // `of: [a, ...]`, by default every moving body: it acts on each alone
+    TERM_TOGETHER // `of` too, which may name joints: a network reads them all
 } TermScope;
 
 // `body` is the one acted on, for TERM_EACH.
@@ -32,5 +33,5 @@ struct TermKind {
     double (*rate)(const Model *model, const SceneTerm *term, int body, const Frame *frames);
 };
 
-extern const TermKind TERM_SPRING, TERM_DRAG;
+extern const TermKind TERM_SPRING, TERM_DRAG, TERM_POTENTIAL, TERM_DISSIPATION;
 extern const TermKind *const TERM_KINDS[]; // ends with NULL

@@ -48,8 +48,10 @@ static bool warn_of_goal(Context *context, const Task *task, const Plan *plan, i
 }
 
 static bool evaluate_plan(Context *context, Worker *worker, const Task *task, Plan *plan) {
-    return task_evaluate(worker, task, plan->values, &plan->outcome, plan->gradient) ||
-           worker_pass_error(worker, context);
+    worker->simulation->watches_ranges = true;
+    bool done = task_evaluate(worker, task, plan->values, &plan->outcome, plan->gradient);
+    worker->simulation->watches_ranges = false;
+    return done || worker_pass_error(worker, context);
 }
 
 static bool make_plan(Context *context, const Crew *crew, const Task *task,
@@ -71,6 +73,8 @@ static bool make_plan(Context *context, const Crew *crew, const Task *task,
         if (!evaluate_plan(context, first, task, plan))
             return false;
     }
+    warn_of_untrained(context, &task->rollout.scene);
+    warn_of_stray(context, &task->rollout.scene, first->simulation->stray, NULL);
     if (options->iterations == 0)
         for (int g = 0; plan->outcome.flat && g < task->goal_count; g++)
             plan->unmoved[g] = true;

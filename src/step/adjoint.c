@@ -16,7 +16,7 @@ typedef struct {
     const double *values;
     Observer observer;
     Stride stride;
-} Pass;
+} Runner;
 
 typedef struct Checkpoint {
     State state;
@@ -40,15 +40,15 @@ void link_reading(Tape *tape, Slot loss, const Signal *signal, const Reading *re
     tape_link(tape, loss, 1, reading->slot, 3, &by_turn);
 }
 
-static Real value_at(const Pass *pass, int index) {
-    return (Real){pass->values[index], pass->simulation->tape ? FIRST_VALUE_SLOT + index : 0};
+static Real value_at(const Runner *runner, int index) {
+    return (Real){runner->values[index], runner->simulation->tape ? FIRST_VALUE_SLOT + index : 0};
 }
 
-static Real3 control_vector(const Pass *pass, int first, int width) {
-    const double *row = &pass->values[first];
+static Real3 control_vector(const Runner *runner, int first, int width) {
+    const double *row = &runner->values[first];
     if (width == 3)
-        return (Real3){vec3(row[0], row[1], row[2]), value_at(pass, first).slot};
-    Tape *tape = pass->simulation->tape;
+        return (Real3){vec3(row[0], row[1], row[2]), value_at(runner, first).slot};
+    Tape *tape = runner->simulation->tape;
     Real3 vector = {width == 2 ? vec3(row[0], row[1], 0) : vec3(0, 0, row[0]),
                     tape_slots(tape, true, 3)};
     if (tape)
@@ -57,94 +57,95 @@ static Real3 control_vector(const Pass *pass, int first, int width) {
     return vector;
 }
 
-static void apply_controls(const Pass *pass) {
-    Simulation *simulation = pass->simulation;
-    for (int k = 0; k < pass->rollout->variable_count; k++) {
-        const Variable *variable = &pass->rollout->variables[k];
+static void apply_controls(const Runner *runner) {
+    Simulation *simulation = runner->simulation;
+    for (int k = 0; k < runner->rollout->variable_count; k++) {
+        const Variable *variable = &runner->rollout->variables[k];
         if (!variable_is_control(variable))
             continue;
-        int row = variable_row(variable, pass->stride.start);
+        int row = variable_row(variable, runner->stride.start);
         Load input = simulation->inputs[variable->signal->body];
         *(variable->signal->kind == SIGNAL_FORCE ? &input.force : &input.torque) =
-            control_vector(pass, variable->offset + row * variable->width, variable->width);
+            control_vector(runner, variable->offset + row * variable->width, variable->width);
         simulation_set_input(simulation, variable->signal->body, input);
     }
 }
 
-static bool is_finished(const Pass *pass) {
-    return pass->simulation->state.time >= pass->rollout->duration;
+static bool is_finished(const Runner *runner) {
+    return runner->simulation->state.time >= runner->rollout->duration;
 }
 
-static void begin_stride(Pass *pass) {
-    double now = pass->simulation->state.time, stop = rollout_next_stop(pass->rollout, now);
-    pass->stride = (Stride){now, stop, simulation_step_count(pass->simulation, stop - now), 0};
-    apply_controls(pass);
+static void begin_stride(Runner *runner) {
+    double now = runner->simulation->state.time, stop = rollout_next_stop(runner->rollout, now);
+    runner->stride = (Stride){now, stop, simulation_step_count(runner->simulation, stop - now), 0};
+    apply_controls(runner);
 }
 
-static bool take_step(Pass *pass) {
-    Stride *stride = &pass->stride;
+static bool take_step(Runner *runner) {
+    Stride *stride = &runner->stride;
     bool at_stop = ++stride->taken >= stride->count;
     double until =
         at_stop ? stride->stop
                 : stride->start + (stride->stop - stride->start) * stride->taken / stride->count;
-    if (!simulation_advance(&pass->worker->context, pass->simulation, until))
+    if (!simulation_advance(&runner->worker->context, runner->simulation, until))
         return false;
     if (at_stop)
-        begin_stride(pass);
-    pass->observer.observe(pass->observer.self, pass->simulation, at_stop, LOSS_SLOT);
+        begin_stride(runner);
+    runner->observer.observe(runner->observer.self, runner->simulation, at_stop, LOSS_SLOT);
     return true;
 }
 
-static bool take_steps(Pass *pass, double count) {
-    for (long k = 0; (double)k < count && !is_finished(pass); k++)
-        if (!take_step(pass))
+static bool take_steps(Runner *runner, double count) {
+    for (long k = 0; (double)k < count && !is_finished(runner); k++)
+        if (!take_step(runner))
             return false;
     return true;
 }
 
-static bool start(Pass *pass, Tape *tape) {
-    Simulation *simulation = pass->simulation;
-    const Rollout *rollout = pass->rollout;
-    pass->worker->context.status = STATUS_OK;
+static bool start(Runner *runner, Tape *tape) {
+    Simulation *simulation = runner->simulation;
+    const Rollout *rollout = runner->rollout;
+    runner->worker->context.status = STATUS_OK;
     simulation->script = rollout->script.cue_count ? &rollout->script : NULL;
     simulation->tape = tape;
     simulation->differentiable = tape;
     for (int k = 0; k < rollout->variable_count; k++) {
         const Variable *variable = &rollout->variables[k];
         for (int c = 0; !variable_is_control(variable) && c < variable->width; c++)
-            simulation->model->numbers[variable->numbers[c]] = value_at(pass, variable->offset + c);
+            simulation->model->numbers[variable->numbers[c]] =
+                value_at(runner, variable->offset + c);
     }
-    if (!model_evaluate(&pass->worker->context, tape, simulation->model))
+    if (!model_evaluate(&runner->worker->context, tape, simulation->model))
         return false;
     simulation_reset(simulation, 0);
-    if (!simulation_settle_aloud(&pass->worker->context, simulation))
+    if (!simulation_settle_aloud(&runner->worker->context, simulation))
         return false;
-    begin_stride(pass);
-    pass->observer.observe(pass->observer.self, simulation, true, LOSS_SLOT);
+    begin_stride(runner);
+    runner->observer.observe(runner->observer.self, simulation, true, LOSS_SLOT);
     return true;
 }
 
 bool rollout_run(Worker *worker, const Rollout *rollout, const double *values, Observer observer) {
-    Pass pass = {worker, worker->simulation, rollout, values, observer, {0, 0, 0, 0}};
-    return start(&pass, NULL) && take_steps(&pass, INFINITY);
+    Runner runner = {worker, worker->simulation, rollout, values, observer, {0, 0, 0, 0}};
+    return start(&runner, NULL) && take_steps(&runner, INFINITY);
 }
 
 // Puts a new checkpoint at the head of the list.
-static bool save(const Pass *pass, Checkpoint **latest) {
-    const Scene *scene = &pass->rollout->scene;
-    const Simulation *simulation = pass->simulation;
-    Arena *arena = &pass->worker->scratch;
+static bool save(const Runner *runner, Checkpoint **latest) {
+    const Scene *scene = &runner->rollout->scene;
+    const Simulation *simulation = runner->simulation;
+    Arena *arena = &runner->worker->scratch;
     Checkpoint *checkpoint = ARENA_TAKE(arena, Checkpoint, 1);
     if (!checkpoint)
-        return worker_lacks_memory(pass->worker);
+        return worker_lacks_memory(runner->worker);
     *checkpoint = (Checkpoint){.inputs = ARENA_TAKE(arena, Load, scene->body_count),
-                               .stride = pass->stride,
+                               .stride = runner->stride,
                                .previous = *latest};
     *latest = checkpoint;
     if (!checkpoint->inputs ||
         !state_create(arena, scene, simulation->state.watch_count, &checkpoint->state) ||
         !state_copy(scene, &simulation->state, &checkpoint->state))
-        return worker_lacks_memory(pass->worker);
+        return worker_lacks_memory(runner->worker);
     memcpy(checkpoint->inputs, simulation->inputs, (size_t)scene->body_count * sizeof(Load));
     return true;
 }
@@ -156,19 +157,19 @@ static bool is_carried(const Scene *scene, int body, int vector) {
 }
 
 // The frames get FRAME_SLOTS new slots each.
-static bool restore(Pass *pass, const Checkpoint *checkpoint) {
-    const Scene *scene = &pass->rollout->scene;
-    Simulation *simulation = pass->simulation;
+static bool restore(Runner *runner, const Checkpoint *checkpoint) {
+    const Scene *scene = &runner->rollout->scene;
+    Simulation *simulation = runner->simulation;
     if (!state_copy(scene, &checkpoint->state, &simulation->state))
-        return worker_lacks_memory(pass->worker);
+        return worker_lacks_memory(runner->worker);
     Slot first = tape_slots(simulation->tape, true, scene->body_count * FRAME_SLOTS);
     for (int b = 0; b < scene->body_count; b++)
         for (int v = 0; scene->bodies[b].motion != MOTION_FIXED && v < FRAME_VECTORS; v++)
             *frame_slot(&simulation->state.frames[b], v) =
                 is_carried(scene, b, v) ? first + b * FRAME_SLOTS + 3 * v : 0;
     memcpy(simulation->inputs, checkpoint->inputs, (size_t)scene->body_count * sizeof(Load));
-    pass->stride = checkpoint->stride;
-    apply_controls(pass);
+    runner->stride = checkpoint->stride;
+    apply_controls(runner);
     return true;
 }
 
@@ -193,35 +194,35 @@ static bool clear_adjoints(Worker *worker, Slot first) {
 }
 
 // A step's tape is larger than a checkpoint, so stretches are shorter than the square root.
-static double stretch_length(const Pass *pass) {
-    const Rollout *rollout = pass->rollout;
-    double rate = larger(rollout->rate, 1 / simulation_longest_step(pass->simulation));
+static double stretch_length(const Runner *runner) {
+    const Rollout *rollout = runner->rollout;
+    double rate = larger(rollout->rate, 1 / simulation_longest_step(runner->simulation));
     for (int k = 0; k < rollout->variable_count; k++)
         rate = larger(rate, rollout->variables[k].rate);
     return ceil(sqrt(rate * rollout->duration + (double)rollout->script.changes.count) / 2);
 }
 
 // Differentiates the run from here on, and leaves that on the tape as links from the present state.
-static bool pull_remainder(Pass *pass, Checkpoint **latest) {
-    Simulation *simulation = pass->simulation;
-    const Scene *scene = &pass->rollout->scene;
-    Worker *worker = pass->worker;
+static bool pull_remainder(Runner *runner, Checkpoint **latest) {
+    Simulation *simulation = runner->simulation;
+    const Scene *scene = &runner->rollout->scene;
+    Worker *worker = runner->worker;
     Tape *tape = simulation->tape;
     TapeMark head = tape_mark(tape);
-    double length = stretch_length(pass);
+    double length = stretch_length(runner);
     size_t carried_count = (size_t)scene->body_count * FRAME_SLOTS;
     double *carried = ARENA_NEW(&worker->scratch, double, carried_count);
     if (!carried)
         return worker_lacks_memory(worker);
 
     simulation->tape = NULL;
-    while (!is_finished(pass))
-        if (!save(pass, latest) || !take_steps(pass, length))
+    while (!is_finished(runner))
+        if (!save(runner, latest) || !take_steps(runner, length))
             return false;
     simulation->tape = tape;
 
     for (Checkpoint *checkpoint = *latest; checkpoint; checkpoint = checkpoint->previous) {
-        if (!restore(pass, checkpoint) || !take_steps(pass, length))
+        if (!restore(runner, checkpoint) || !take_steps(runner, length))
             return false;
         link_frames(tape, scene, simulation->state.frames, carried);
         if (!clear_adjoints(worker, head.slots))
@@ -241,18 +242,18 @@ static size_t tape_bytes(const Tape *tape) {
 
 bool rollout_pull(Worker *worker, const Rollout *rollout, const double *values, Observer observer,
                   double *gradient) {
-    Pass pass = {worker, worker->simulation, rollout, values, observer, {0, 0, 0, 0}};
+    Runner runner = {worker, worker->simulation, rollout, values, observer, {0, 0, 0, 0}};
     Tape *tape = &worker->sweep.tape;
     tape_clear(tape);
     tape_slots(tape, true, 1 + rollout->size);
-    bool done = start(&pass, tape);
-    while (done && !is_finished(&pass) && tape_bytes(tape) < rollout->recorded_at_once)
-        done = take_step(&pass);
+    bool done = start(&runner, tape);
+    while (done && !is_finished(&runner) && tape_bytes(tape) < rollout->recorded_at_once)
+        done = take_step(&runner);
     done = done && clear_adjoints(worker, 0);
-    if (done && !is_finished(&pass)) {
+    if (done && !is_finished(&runner)) {
         ArenaMark mark = arena_mark(&worker->scratch);
         Checkpoint *latest = NULL;
-        done = pull_remainder(&pass, &latest);
+        done = pull_remainder(&runner, &latest);
         for (; latest; latest = latest->previous)
             state_free(&latest->state);
         arena_release(&worker->scratch, mark);

@@ -10,18 +10,12 @@ static Real joint_input(const Substep *step, const SceneJoint *joint) {
 }
 
 void add_joint_inputs(const Substep *step, const Frame *frames) {
-    Tape *tape = step->tape;
     for (int k = 0; k < step->island->joint_count; k++) {
         const SceneJoint *joint = step->island->joints[k];
         if (!step->workspace->has_input[joint->dial])
             continue;
-        Coordinate travel = joint_travel(tape, step, joint, frames);
-        for (const Grip *grip = travel.grips; grip < travel.grips + travel.grip_count; grip++) {
-            Load *load = &step->workspace->loads[grip->body];
-            Real effort = real_times(tape, grip->sign, joint_input(step, joint));
-            load->force = real3_add_scaled(tape, load->force, effort, grip->linear);
-            load->torque = real3_add_scaled(tape, load->torque, effort, grip->angular);
-        }
+        Coordinate travel = joint_travel(step->tape, step, joint, frames);
+        coordinate_push(step->tape, &travel, joint_input(step, joint), step->workspace->loads);
     }
 }
 
@@ -97,8 +91,6 @@ static double joint_tension(const Substep *step, const SceneJoint *joint, double
     return tension;
 }
 
-// A step that changed to and fro with the motion would make the energy drift, so the pace rises at
-// once and falls only when it has become far too high.
 double joint_pace(const Substep *step, const SceneJoint *joint) {
     Linkage linkage = linkage_at(NULL, step->model, joint, step->frames);
     double length = linkage_length(&linkage), spin = 0;
@@ -112,9 +104,8 @@ double joint_pace(const Substep *step, const SceneJoint *joint) {
     double rate = larger(spin, joint->kind->places ? 0 : vec3_length(apart) / length);
     double swing = sqrt(step->pressing / length);
     double shiver = sqrt(joint_tension(step, joint, length) * joint_mobility(step, joint) / length);
-    double wanted = larger(larger(rate, swing) / SWING_ANGLE, shiver / 0.2);
-    double *pace = &step->simulation->state.paces[joint - step->model->scene->joints];
-    *pace =
-        wanted > *pace ? 1.2 * wanted : (wanted < *pace / 8 ? *pace * (1 - step->longest) : *pace);
-    return *pace;
+    double wanted =
+        larger(larger(rate, swing) / (SWING_ANGLE * step->simulation->haste), shiver / 0.2);
+    return hold_pace(&step->simulation->state.paces[joint - step->model->scene->joints], wanted,
+                     step->longest);
 }

@@ -1,7 +1,8 @@
 #include "step/joint_rows.h"
 
 // A lock is held to this share of its joint's size at the end of each drift.
-static const double LOCK_TOLERANCE = 1e-11;
+static const double LOCK_TOLERANCE = 1e-11, HASTY_LOCK_TOLERANCE = 1e-4;
+static const double MOST_CLOSED = 1e-3; // of that size, in one substep
 
 Coordinate joint_travel(Tape *tape, const Substep *step, const SceneJoint *joint,
                         const Frame *frames) {
@@ -215,14 +216,16 @@ void find_limit_hits(const Substep *step, double lookahead, bool *closing, bool 
 
 // The row's speed should be (its gap after the drift - its aim) / h. An error is closed in one
 // usual substep, as a contact's is, so the aim is what is left of it after this one.
+// Closing more than `most` at once would take a force that asks for ever shorter steps.
 static double correct_bias(const Substep *step, const Block *block, Row *row, Real later,
-                           const Frame *frames) {
+                           double most, const Frame *frames) {
     Tape *tape = step->tape;
     Real aim = real(0);
     if (!step->pile || block->law == NORMAL_HOLDS) {
         Real spent =
             real_times(tape, 1 / (step->usual * step->usual), real_mul(tape, step->h, step->h));
-        aim = real_mul(tape, row->gap, real_sub(tape, real(1), spent));
+        Real closed = fabs(row->gap.value) > most ? real(copysign(most, row->gap.value)) : row->gap;
+        aim = real_sub(tape, row->gap, real_mul(tape, closed, spent));
     }
     Real bias = real_sub(tape, real_div(tape, real_sub(tape, later, aim), step->h),
                          row_velocity(tape, row, frames));
@@ -239,6 +242,7 @@ bool correct_joint_biases(const Substep *step, Problem *problem, const Frame *fr
         drift(step->tape, &step->model->bodies[b], &probe[b], step->h);
     }
     bool wrong = false;
+    double tolerance = step->simulation->haste > 1 ? HASTY_LOCK_TOLERANCE : LOCK_TOLERANCE;
     const Block *block = problem->blocks, *end = problem->blocks + problem->block_count;
     for (int k = 0; k < step->island->joint_count; k++) {
         const SceneJoint *joint = step->island->joints[k];
@@ -256,9 +260,10 @@ bool correct_joint_biases(const Substep *step, Problem *problem, const Frame *fr
                     : limit_gap(step->tape, step->model, joint,
                                 linkage_travel(&linkage, step->frames[joint->dial].angle),
                                 feature - FEATURE_LIMITS);
+            double size = later.is_angle ? 1 : length;
             double rounding = 1e-15 * vec3_length(linkage.ends[1].position.value);
-            wrong |= correct_bias(step, block, &problem->rows[block->row], later.value, frames) >
-                     (later.is_angle ? LOCK_TOLERANCE : LOCK_TOLERANCE * length + rounding);
+            wrong |= correct_bias(step, block, &problem->rows[block->row], later.value,
+                                  MOST_CLOSED * size, frames) > tolerance * size + rounding;
         }
     }
     return wrong;

@@ -1,5 +1,6 @@
 // The energy ledger. Losses and work are summed from impulses times mean velocities, not taken
 // from the change of energy, so that their balance is a real check of the stepper.
+#include "model/abstract.h"
 #include "model/term.h"
 #include "step/joint_rows.h"
 
@@ -81,6 +82,11 @@ bool simulation_energy(Simulation *simulation, Energy *energy) {
     *energy = (Energy){0};
     for (const Island *island = islands->items; island < islands->items + islands->count;
          island++) {
+        const Learned *abstract = island_abstract_body(model, island);
+        if (abstract) {
+            abstract_add_energy(model, abstract, frames, &energy->kinetic, &energy->potential);
+            continue;
+        }
         for (int k = 0; k < island->body_count; k++) {
             const Body *body = &model->bodies[island->bodies[k]];
             const Frame *frame = &frames[island->bodies[k]];

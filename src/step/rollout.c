@@ -63,7 +63,8 @@ static bool can_vary_signal(const Scene *scene, const Signal *signal) {
 
 static bool can_vary_number(const Scene *scene, NumberId id) {
     const Number *number = &scene->numbers[id];
-    return (number->named || number->free) && !number->column && id != scene->step;
+    return (number->named || number->free) && !number->column && !number->weight &&
+           id != scene->step;
 }
 
 const char **rollout_variable_names(Arena *arena, const Rollout *rollout) {

@@ -111,7 +111,10 @@ bool simulation_settle(Context *context, Simulation *simulation, double seat, Se
     for (int b = 0; b < simulation->model->scene->body_count; b++)
         workspace->reach[b] = WIDEST_SEAT * simulation->model->bodies[b].radius;
     bool moved = true;
-    for (int pass = 0; moved && pass < (seat > 0 ? MOST_SEATING_PASSES : MOST_PASSES); pass++) {
+    for (int pass = 0; moved && pass < MOST_PASSES; pass++) {
+        if (seat > 0 && pass == MOST_SEATING_PASSES && !settling->open)
+            break;
+        seat = pass < MOST_SEATING_PASSES ? seat : 0; // a joint comes before a seat
         moved = false;
         settling->open = NULL;
         if (!workspace->islands_are_current && !update_islands(simulation))

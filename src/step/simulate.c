@@ -71,6 +71,8 @@ static bool run(Context *context, Arena *arena, Simulation *simulation,
     script->start = 0;
     simulation->script = script;
     simulation->keeps_ledger = options->energy;
+    simulation->watches_ranges = true;
+    warn_of_untrained(context, scene);
     simulation_reset(simulation, 0);
     if (!simulation_settle_aloud(context, simulation))
         return false;
@@ -81,6 +83,7 @@ static bool run(Context *context, Arena *arena, Simulation *simulation,
             return FAIL_MEMORY(context);
         context_progress(context, "simulating", (double)(row + 1) / (double)recording->row_count);
     }
+    warn_of_stray(context, scene, simulation->stray, NULL);
     return true;
 }
 

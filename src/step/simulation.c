@@ -18,6 +18,7 @@ Simulation *simulation_create(const Scene *scene, int watch_count) {
     }
     *simulation = (Simulation){.model = model_create(scene),
                                .inputs = ARENA_NEW(&arena, Load, count),
+                               .haste = 1,
                                .workspace = workspace};
     *workspace = (Workspace){
         .solver = {simulation->model, &workspace->scratch, ARENA_NEW(&arena, BodyScratch, count)},
@@ -104,11 +105,12 @@ void simulation_reset(Simulation *simulation, double time) {
         workspace->ties[2 * k] = (IndexPair){watch->a, watch->body};
         workspace->ties[2 * k + 1] = (IndexPair){watch->b, watch->body};
     }
-    memset(state->paces, 0, (size_t)simulation->model->scene->joint_count * sizeof(double));
+    memset(state->paces, 0, (size_t)pace_count(simulation->model->scene) * sizeof(double));
     state->time = time;
     state->memories.count = 0;
     state->dissipated = state->work = state->surplus = 0;
     simulation->doubts = (Doubts){0};
+    simulation->stray = (Stray){0};
     simulation->impacts = 0;
     workspace->islands_are_current = false;
     place_driven_bodies(simulation);
@@ -183,8 +185,10 @@ static bool step_islands(Context *context, Simulation *simulation, double durati
     workspace->next_memories.count = 0;
     for (int k = 0; k < workspace->islands.count; k++) {
         const Island *island = &workspace->islands.items[k];
-        if (!is_asleep(&simulation->state, island) &&
-            !step_island(context, simulation, island, duration))
+        const Learned *abstract = island_abstract_body(simulation->model, island);
+        if (abstract ? !step_abstract(context, simulation, abstract, duration)
+                     : !is_asleep(&simulation->state, island) &&
+                           !step_island(context, simulation, island, duration))
             return false;
     }
     order_memories(&workspace->next_memories);
@@ -247,6 +251,10 @@ static bool advance_evenly(Context *context, Simulation *simulation, double unti
             return FAIL_RUN(context, "the run from t = %g s to %g s takes over %d steps", start,
                             until, MOST_STEPS_IN_A_RUN);
         double end = k == (long)count ? until : start + (until - start) * (double)k / count;
+        if (simulation->watches_ranges && !simulation->stray.learned) {
+            simulation->stray = find_stray(simulation->model, state->frames);
+            simulation->stray.time = state->time;
+        }
         if (workspace->any_driven)
             aim_driven_bodies(simulation, end);
         if (!(workspace->islands_are_current ? step_islands : step_changing_islands)(

@@ -1,6 +1,7 @@
 // One thread's running copy of a scene: its model, its state and the stepper's workspace.
 #pragma once
 
+#include "model/learned.h"
 #include "step/impulse/problem.h"
 #include "step/script.h"
 
@@ -18,7 +19,7 @@ typedef struct {
     double time;
     Frame *frames;    // [body]
     int *still_steps; // [body]: for how many steps it has been at rest
-    double *paces;    // [joint]: the steps a second that it has asked for
+    double *paces;    // the steps a second that each joint, then each learned part, has asked for
     Memories memories;
     double dissipated, work; // J, when the ledger is kept
     double surplus;          // J that contacts have added by error and not yet taken back
@@ -45,8 +46,11 @@ typedef struct {
     // Set when this run, or a replay of it, is differentiated: bodies then sleep only where
     // friction would also hold them against a small disturbance.
     bool differentiable;
+    bool watches_ranges; // that the networks were trained on
+    Stray stray;         // the first, when they are watched
     Doubts doubts;
     long impacts;
+    double haste; // 1; or how many times further jointed and tumbling bodies may turn in a step
     Workspace *workspace;
 } Simulation;
 
@@ -80,6 +84,10 @@ typedef struct {
     double kinetic, potential;
 } Energy;
 bool simulation_energy(Simulation *simulation, Energy *energy); // false: out of memory
+
+static inline int pace_count(const Scene *scene) {
+    return scene->joint_count + scene->learned_count;
+}
 
 bool state_create(Arena *arena, const Scene *scene, int watch_count, State *state);
 bool state_copy(const Scene *scene, const State *from, State *to);

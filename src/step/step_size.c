@@ -1,4 +1,5 @@
 // How long a substep may be. Each limit is an angle: a rate, in 1/s, times the step.
+#include "model/learned.h"
 #include "model/term.h"
 #include "step/joint_rows.h"
 
@@ -20,6 +21,18 @@ static void ask(const Substep *step, Pace *pace, double steps, int a, int b) {
     bool second =
         a == WORLD || (b != WORLD && bodies[b].inverse_mass.value > bodies[a].inverse_mass.value);
     *pace = (Pace){steps, second ? b : a};
+}
+
+// A step that changed to and fro with the motion would make the energy drift, so a pace rises at
+// once and falls only when it has become far too high.
+double hold_pace(double *pace, double wanted, double elapsed) {
+    *pace = wanted > *pace ? 1.2 * wanted : (wanted < *pace / 8 ? *pace * (1 - elapsed) : *pace);
+    return *pace;
+}
+
+double *learned_pace(const Simulation *simulation, const Learned *learned) {
+    const Scene *scene = simulation->model->scene;
+    return &simulation->state.paces[scene->joint_count + (learned - scene->learned)];
 }
 
 double surface_speed(const Substep *step, const Contact *contact) {
@@ -79,13 +92,19 @@ double longest_substep(const Substep *step, int *hastiest) {
     ask_for_contacts(step, &pace);
     for (const TermUse *use = island->terms; use < island->terms + island->term_count; use++) {
         const SceneTerm *term = use->term;
-        ask(step, &pace, term->kind->rate(step->model, term, use->body, step->frames) / TERM_ANGLE,
-            use->body, term->kind->scope == TERM_BETWEEN ? term->bodies[1] : WORLD);
+        double steps = term->kind->rate(step->model, term, use->body, step->frames) / TERM_ANGLE;
+        if (term->learned)
+            steps = hold_pace(learned_pace(step->simulation, term->learned), steps, step->longest);
+        ask(step, &pace, steps, use->body,
+            term->kind->scope == TERM_BETWEEN ? term->bodies[1] : WORLD);
     }
     for (int k = 0; k < island->body_count; k++) {
         int b = island->bodies[k];
         if (!step->model->bodies[b].isotropic)
-            ask(step, &pace, vec3_length(step->frames[b].spin.value) / TUMBLING_ANGLE, b, WORLD);
+            ask(step, &pace,
+                vec3_length(step->frames[b].spin.value) /
+                    (TUMBLING_ANGLE * step->simulation->haste),
+                b, WORLD);
     }
     for (int k = 0; k < island->joint_count; k++)
         ask(step, &pace, joint_pace(step, island->joints[k]), island->joints[k]->bodies[0],

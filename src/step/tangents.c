@@ -10,8 +10,7 @@ void tangents_free(Tangents *tangents) {
 
 void tangents_begin(Tangents *tangents, int directions) {
     tape_clear(&tangents->tape);
-    tangents->lanes = (directions + TAPE_LANE_GROUP - 1) / TAPE_LANE_GROUP * TAPE_LANE_GROUP;
-    tangents->lanes += tangents->lanes ? 0 : TAPE_LANE_GROUP;
+    tangents->lanes = tape_lanes(directions);
     tangents->swept = (TapeMark){0};
 }
 
@@ -19,7 +18,7 @@ bool tangents_sweep(Tangents *tangents) {
     Tape *tape = &tangents->tape;
     size_t lanes = (size_t)tangents->lanes;
     if (tape->out_of_memory ||
-        !ARRAY_RESERVE(tangents->values, tangents->capacity, (size_t)tape->end.slots * lanes))
+        !vectors_reserve(&tangents->values, &tangents->capacity, (size_t)tape->end.slots * lanes))
         return false;
     memset(tangents_of(tangents, tangents->swept.slots), 0,
            (size_t)(tape->end.slots - tangents->swept.slots) * lanes * sizeof(double));

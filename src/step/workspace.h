@@ -67,6 +67,9 @@ void blend_velocities(Tape *tape, Frame *frame, const Frame *towards, Real share
 // step_size.c
 // Sets *hastiest to the body that asks for it.
 double longest_substep(const Substep *step, int *hastiest);
+// Updates a pace, in steps a second, after `elapsed` seconds, and returns it.
+double hold_pace(double *pace, double wanted, double elapsed);
+double *learned_pace(const Simulation *simulation, const Learned *learned);
 // m/s: bounds the speed of the contact's surfaces relative to each other.
 double surface_speed(const Substep *step, const Contact *contact);
 
@@ -112,6 +115,9 @@ bool update_islands(Simulation *simulation);
 
 // island_step.c
 bool step_island(Context *context, Simulation *simulation, const Island *island, double duration);
+
+// abstract_step.c
+bool step_abstract(Context *context, Simulation *simulation, const Learned *body, double duration);
 
 static inline void copy_frames(const Island *island, const Frame *from, Frame *to) {
     for (int k = 0; k < island->body_count; k++)

@@ -2,6 +2,9 @@
 
 #include <string.h>
 
+#include "base/arena.h"
+#include "base/context.h"
+#include "math/statistics.h"
 #include "support/check.h"
 
 static void require(const vv_context *context, vv_status status) {
@@ -19,16 +22,29 @@ static vv_recording *read_with(vv_context *context, const vv_scene *scene, const
     return recording;
 }
 
-Fitted fit_files(const char *scene, const char *recording, const char *trajectories) {
+static Fitted fit_with(const char *scene, const char *recording, const char *trajectories,
+                       double seconds) {
     Fitted fitted = {.context = vv_context_create()};
+    double start = wall_seconds();
+    vv_fit_options options = VV_FIT_DEFAULTS;
+    options.time_limit = seconds;
     vv_scene *guess;
     require(fitted.context, vv_scene_read(fitted.context, scene, &guess));
     vv_recording *data = read_with(fitted.context, guess, recording, trajectories);
-    require(fitted.context, vv_fit_scene(fitted.context, guess, &data, 1, NULL, &fitted.fit));
+    require(fitted.context, vv_fit_scene(fitted.context, guess, &data, 1, &options, &fitted.fit));
     require(fitted.context, vv_fit_make_scene(fitted.context, fitted.fit, &fitted.scene));
     vv_recording_free(data);
     vv_scene_free(guess);
+    fitted.seconds = wall_seconds() - start;
     return fitted;
+}
+
+Fitted fit_files(const char *scene, const char *recording, const char *trajectories) {
+    return fit_with(scene, recording, trajectories, INFINITY);
+}
+
+Fitted fit_within(double seconds, const char *scene, const char *recording) {
+    return fit_with(scene, recording, NULL, seconds);
 }
 
 vv_parameter fitted_parameter(const Fitted *fitted, const char *name) {
@@ -37,15 +53,22 @@ vv_parameter fitted_parameter(const Fitted *fitted, const char *name) {
     return parameter ? *parameter : (vv_parameter){0};
 }
 
+vv_recording *predict_file(const Fitted *fitted, const char *start, double observe) {
+    vv_recording *past = read_with(fitted->context, fitted->scene, start, NULL), *prediction;
+    vv_predict_options options = VV_PREDICT_DEFAULTS;
+    options.observe = observe;
+    require(fitted->context,
+            vv_predict(fitted->context, fitted->scene, past, &options, &prediction));
+    vv_recording_free(past);
+    return prediction;
+}
+
 vv_error prediction_error(const Fitted *fitted, const char *start, double observe,
                           const char *truth, const char *name) {
     vv_context *context = fitted->context;
-    vv_recording *past = read_with(context, fitted->scene, start, NULL), *prediction;
+    vv_recording *prediction = predict_file(fitted, start, observe);
     vv_recording *measured = read_with(context, fitted->scene, truth, NULL);
-    vv_predict_options options = VV_PREDICT_DEFAULTS;
     vv_score *score;
-    options.observe = observe;
-    require(context, vv_predict(context, fitted->scene, past, &options, &prediction));
     require(context, vv_score_prediction(context, prediction, measured, &score));
     vv_error error = {name, NAN, NAN, NAN};
     for (size_t k = 0; k < vv_score_error_count(score); k++)
@@ -55,8 +78,54 @@ vv_error prediction_error(const Fitted *fitted, const char *start, double observ
     vv_score_free(score);
     vv_recording_free(prediction);
     vv_recording_free(measured);
-    vv_recording_free(past);
     return error;
+}
+
+static double difference(const vv_recording *prediction, const char *column,
+                         const vv_recording *measured, const char *true_column, size_t row) {
+    return vv_recording_column(prediction, column)[row] -
+           vv_recording_column(measured, true_column)[row];
+}
+
+double swing_error(const Fitted *fitted, const char *start, double observe, const char *truth,
+                   const char *const *columns) {
+    vv_recording *prediction = predict_file(fitted, start, observe);
+    vv_recording *measured = read_with(fitted->context, NULL, truth, NULL);
+    size_t runs = vv_recording_trajectory_count(measured), count;
+    double sum = 0;
+    for (size_t run = 0; run < runs; run++) {
+        const size_t *rows = vv_recording_trajectory_rows(measured, run, &count);
+        double squares = 0, cells = 0;
+        for (const size_t *row = rows; row < rows + count; row++)
+            for (int c = 0; columns[c] && vv_recording_column(prediction, "predicted")[*row] > 0;
+                 c += 2, cells++) {
+                double off = difference(prediction, columns[c], measured, columns[c + 1], *row);
+                squares += pow(remainder(off, 2 * M_PI), 2);
+            }
+        sum += sqrt(squares / cells);
+    }
+    vv_recording_free(prediction);
+    vv_recording_free(measured);
+    return sum / (double)runs * 180 / M_PI;
+}
+
+double median_miss(const Fitted *fitted, const char *truth, const char *body, int row) {
+    Arena arena = {0};
+    vv_recording *prediction = predict_file(fitted, truth, 0);
+    vv_recording *measured = read_with(fitted->context, NULL, truth, NULL);
+    const char *x = arena_format(&arena, "%s.x", body), *y = arena_format(&arena, "%s.y", body);
+    size_t runs = vv_recording_trajectory_count(measured), count;
+    double *misses = ARENA_TAKE(&arena, double, runs);
+    for (size_t run = 0; run < runs; run++) {
+        size_t at = vv_recording_trajectory_rows(measured, run, &count)[row];
+        misses[run] = hypot(difference(prediction, x, measured, x, at),
+                            difference(prediction, y, measured, y, at));
+    }
+    double median = quantile(misses, runs, 0.5);
+    vv_recording_free(prediction);
+    vv_recording_free(measured);
+    arena_free(&arena);
+    return median;
 }
 
 void fitted_free(Fitted *fitted) {

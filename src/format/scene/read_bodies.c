@@ -111,7 +111,7 @@ static bool read_motion(Reader *reader, const Node *node, SceneBody *body) {
 static bool read_kind(Reader *reader, const Node *node, SceneBody *body) {
     int kind = 0;
     if (!read_choice(reader->source, node_get(node, "kind"),
-                     (Vocabulary){WORDS("rigid", "particle"), WORDS("soft", "latent", "abstract")},
+                     (Vocabulary){WORDS("rigid", "particle", "abstract"), WORDS("soft", "latent")},
                      &kind))
         return false;
     body->spins = kind == 0;
@@ -123,11 +123,17 @@ static bool read_kind(Reader *reader, const Node *node, SceneBody *body) {
 }
 
 static bool read_body(Reader *reader, const Node *node, SceneBody *body) {
-    const Vocabulary keys = {WORDS("kind", "shape", "mass", "density", "inertia", "center",
-                                   "position", "orientation", "velocity", "spin", "fixed",
-                                   "driven"),
-                             WORDS("nodes", "material", "pinned", "loads", "kinematics", "modes",
-                                   "pose", "coordinates", "form")};
+    const Vocabulary keys = {
+        WORDS("kind", "shape", "mass", "density", "inertia", "center", "position", "orientation",
+              "velocity", "spin", "fixed", "driven"),
+        WORDS("nodes", "material", "pinned", "loads", "kinematics", "modes", "pose")};
+    if (is_abstract_body(node)) {
+        body->motion = MOTION_FIXED;
+        return true;
+    }
+    if (node_get(node, "coordinates"))
+        return FAIL_AT(reader->source, node_get(node, "coordinates"),
+                       "only an abstract body lists its coordinates; add `kind: abstract`");
     return read_kind(reader, node, body) && expect_keys(reader->source, node, keys) &&
            read_shape(reader, node_get(node, "shape"), body) && read_mass(reader, node, body) &&
            read_start(reader, node, body) && read_motion(reader, node, body);
@@ -152,6 +158,16 @@ bool read_bodies(Reader *reader, const Node *bodies) {
         if (!read_body(reader, bodies->items[i], &scene->bodies[i]))
             return false;
     }
+    return read_abstract_bodies(reader, bodies);
+}
+
+bool append_bodies(Reader *reader, int count) {
+    Scene *scene = reader->scene;
+    SceneBody *bodies;
+    if (!READER_NEW(reader, bodies, scene->body_count + count))
+        return false;
+    scene->bodies = memcpy(bodies, scene->bodies, (size_t)scene->body_count * sizeof *bodies);
+    scene->body_count += count;
     return true;
 }
 

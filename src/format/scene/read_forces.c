@@ -10,8 +10,7 @@ static bool read_kind(Reader *reader, const Node *node, SceneTerm *term) {
         names[i] = TERM_KINDS[i]->name;
     int choice = 0;
     if (!expect_map(reader->source, node) || !require_key(reader->source, node, "kind", names[0]) ||
-        !read_choice(reader->source, node_get(node, "kind"),
-                     (Vocabulary){names, WORDS("potential", "dissipation")}, &choice))
+        !read_choice(reader->source, node_get(node, "kind"), (Vocabulary){.known = names}, &choice))
         return false;
     term->kind = TERM_KINDS[choice];
     return true;
@@ -24,6 +23,8 @@ static bool check_keys(Reader *reader, const Node *node, const TermKind *kind) {
         keys[1] = "between";
         keys[count++] = "at";
     }
+    if (kind->scope == TERM_TOGETHER)
+        keys[count++] = "network";
     for (int i = 0; i < MOST_TERM_NUMBERS; i++)
         keys[count++] = kind->fields[i].key;
     return expect_keys(reader->source, node, (Vocabulary){.known = keys});
@@ -41,18 +42,22 @@ static bool read_ends(Reader *reader, const Node *node, SceneTerm *term) {
            read_vector(reader, node_item(at, 1), "m", term->at[1]);
 }
 
-// `last_named_by` holds, for each body, the last term that listed it.
-static bool read_targets(Reader *reader, const Node *of, SceneTerm *term,
-                         const SceneTerm **last_named_by) {
+static bool read_target(Reader *reader, const Node *node, int *body) {
+    return read_body_name(reader, node, false, body);
+}
+
+bool read_targets(Reader *reader, const Node *of,
+                  bool (*read_member)(Reader *, const Node *, int *), SceneTerm *term) {
+    const SceneTerm **last_named_by = reader->last_named_by;
     const Scene *scene = reader->scene;
     if (!READER_NEW(reader, term->bodies, of ? node_item_count(of) : scene->body_count))
         return false;
     for (int body = 0; !of && body < scene->body_count; body++)
-        if (scene->bodies[body].motion == MOTION_FREE)
+        if (scene->bodies[body].motion == MOTION_FREE && !scene->bodies[body].is_coordinate)
             term->bodies[term->body_count++] = body;
     for (int i = 0; i < node_item_count(of); i++) {
         int *body = &term->bodies[term->body_count++];
-        if (!read_body_name(reader, node_item(of, i), false, body))
+        if (!read_member(reader, node_item(of, i), body))
             return false;
         if (last_named_by[*body] == term)
             return FAIL_AT(reader->source, of, "\"%s\" is named twice; remove one",
@@ -75,10 +80,9 @@ static bool read_fields(Reader *reader, const Node *node, SceneTerm *term) {
 
 bool read_forces(Reader *reader, const Node *forces) {
     Scene *scene = reader->scene;
-    const SceneTerm **last_named_by;
     if (!read_names(reader, forces, &scene->term_count) ||
         !READER_NEW(reader, scene->terms, scene->term_count) ||
-        !READER_NEW(reader, last_named_by, scene->body_count))
+        !READER_NEW(reader, reader->last_named_by, scene->body_count))
         return false;
     for (int i = 0; i < scene->term_count; i++) {
         const Node *node = forces->items[i];
@@ -87,9 +91,10 @@ bool read_forces(Reader *reader, const Node *forces) {
         term->line = forces->keys[i]->line;
         if (!read_kind(reader, node, term) || !check_keys(reader, node, term->kind))
             return false;
-        bool placed = term->kind->scope == TERM_BETWEEN
-                          ? read_ends(reader, node, term)
-                          : read_targets(reader, node_get(node, "of"), term, last_named_by);
+        bool placed = term->kind->scope == TERM_BETWEEN ? read_ends(reader, node, term)
+                      : term->kind->scope == TERM_TOGETHER
+                          ? read_learned_term(reader, node, term)
+                          : read_targets(reader, node_get(node, "of"), read_target, term);
         if (!placed || !read_fields(reader, node, term))
             return false;
     }

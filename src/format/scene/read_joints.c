@@ -122,7 +122,8 @@ static bool read_settings(Reader *reader, const Node *node, SceneJoint *joint, S
 }
 
 static bool is_positioned(const Reader *reader, int body) {
-    return !is_free(reader->scene, body) || node_get(reader->bodies->items[body], "position");
+    return !is_free(reader->scene, body) || reader->scene->bodies[body].is_coordinate ||
+           node_get(reader->bodies->items[body], "position");
 }
 
 // Places what it can, from the bodies that are placed already. Returns whether it placed any.
@@ -163,21 +164,21 @@ static bool order_placings(Reader *reader) {
 
 bool read_joints(Reader *reader, const Node *joints) {
     Scene *scene = reader->scene;
-    SceneBody *bodies;
     if (!read_names(reader, joints, &scene->joint_count) ||
         !READER_NEW(reader, scene->joints, scene->joint_count))
         return false;
     if (!scene->joint_count)
         return true;
-    if (!READER_NEW(reader, bodies, scene->body_count + scene->joint_count))
+    int first_dial = scene->body_count;
+    if (!append_bodies(reader, scene->joint_count))
         return false;
-    scene->bodies = memcpy(bodies, scene->bodies, (size_t)scene->body_count * sizeof *bodies);
+    SceneBody *bodies = scene->bodies;
     const Node *markers = node_get(reader->stored->document.root, "markers");
     for (int j = 0; j < scene->joint_count; j++) {
         const Node *node = joints->items[j], *key = joints->keys[j];
         SceneJoint *joint = &scene->joints[j];
         *joint = (SceneJoint){
-            .name = key->text, .line = key->line, .dial = scene->body_count++, .placed_end = -1};
+            .name = key->text, .line = key->line, .dial = first_dial + j, .placed_end = -1};
         bodies[joint->dial] = (SceneBody){
             .name = key->text, .line = key->line, .motion = MOTION_FIXED, .is_dial = true};
         if (node_get(reader->bodies, key->text) || node_get(markers, key->text))

@@ -26,7 +26,12 @@ bool read_names(Reader *reader, const Node *block, int *count) {
 
 bool read_body_name(Reader *reader, const Node *node, bool world_allowed, int *body) {
     if (!node || strcmp(node->text, "world") != 0)
-        return read_reference(reader->source, node, reader->bodies, "body", body);
+        return read_reference(reader->source, node, reader->bodies, "body", body) &&
+               (!node || !reader->scene->bodies[*body].abstract ||
+                FAIL_AT(reader->source, node,
+                        "\"%s\" is abstract: it has no geometry, and learns all of its own forces; "
+                        "name another body",
+                        node->text));
     *body = WORLD;
     return world_allowed || FAIL_AT(reader->source, node, "\"world\" is no body; name one here");
 }

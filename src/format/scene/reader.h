@@ -9,10 +9,11 @@ typedef struct {
     Source *source;
     StoredScene *stored;
     Scene *scene;
-    size_t number_capacity, origin_capacity;
+    size_t number_capacity, origin_capacity, weight_capacity, block_capacity;
     const Node *bodies, *parameters; // the blocks that names refer to; a slot is an index
     NumberId *parameter_ids;         // [slot]; 0 until it is read, negative while it is
     int parameter_depth;
+    const SceneTerm **last_named_by; // [body]: the latest term that listed it
 } Reader;
 
 // What a key makes of its numbers.
@@ -30,11 +31,30 @@ typedef struct {
 bool read_table(Reader *reader, const Node *recording);
 bool read_parameters(Reader *reader, const Node *parameters);
 bool read_bodies(Reader *reader, const Node *bodies);
+bool read_abstract_bodies(Reader *reader, const Node *bodies);
 bool read_joints(Reader *reader, const Node *joints);
 bool read_markers(Reader *reader, const Node *markers);
 bool read_contact(Reader *reader, const Node *contact);
 bool read_forces(Reader *reader, const Node *forces);
+bool read_weights(Reader *reader, const Node *weights);
 bool read_recording_rules(Reader *reader, const Node *recording);
+
+// read_bodies.c
+// Adds zeroed bodies after those that are written.
+bool append_bodies(Reader *reader, int count);
+
+// read_forces.c
+// The term's `of`: what `read_member` makes of each name, or by default every free body.
+bool read_targets(Reader *reader, const Node *of,
+                  bool (*read_member)(Reader *, const Node *, int *), SceneTerm *term);
+
+// read_learned.c
+bool is_abstract_body(const Node *node);
+bool read_learned_term(Reader *reader, const Node *node, SceneTerm *term);
+
+// read_weights.c
+// A new block of zeros at the end of the scene's weights, or NULL.
+double *add_weights(Reader *reader, const Node *owner, const char *signature, int count);
 
 // read_numbers.c: a literal, a parameter's name, {fit: ...} or {column: ...}.
 bool add_default(Reader *reader, const char *name, Use use, double value, NumberId *id);

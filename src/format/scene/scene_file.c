@@ -69,17 +69,12 @@ static const struct {
     bool (*read)(Reader *reader, const Node *value);
 } BLOCKS[] = {
     {"recording", read_table}, // numbers name its columns
-    {"parameters", read_parameters},
-    {"dimensions", read_dimensions},
-    {"gravity", read_gravity},
-    {"step", read_step},
-    {"bodies", read_bodies},
-    {"markers", read_markers},
-    {"contact", read_contact},
-    {"forces", read_forces},
-    {"joints", read_joints},
-    {"camera", check_camera},
-    {"recording", read_recording_rules},
+    {"parameters", read_parameters}, {"dimensions", read_dimensions},
+    {"gravity", read_gravity},       {"step", read_step},
+    {"bodies", read_bodies},         {"markers", read_markers},
+    {"contact", read_contact},       {"joints", read_joints},
+    {"forces", read_forces},         {"weights", read_weights},
+    {"camera", check_camera},        {"recording", read_recording_rules},
 };
 enum { BLOCK_COUNT = sizeof BLOCKS / sizeof *BLOCKS };
 
@@ -142,6 +137,8 @@ void scene_free(Scene *scene) {
     if (!stored)
         return;
     free(scene->numbers);
+    free(scene->weights);
+    free(scene->weight_blocks);
     free(stored->origins);
     arena_free(&scene->arena);
     document_free(&stored->document);

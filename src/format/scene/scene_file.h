@@ -13,7 +13,7 @@ void scene_free(Scene *scene); // NULL is allowed
 // The writers take a scene made above. They keep its text, comments included, and change only
 // values and relative paths. The file is replaced whole or left untouched.
 
-// The learned values become the new guesses.
+// The learned values become the new guesses. For NAME.yaml, weights go to NAME.weights.npz.
 bool scene_write_fitted(Context *context, const Scene *scene, const Fit *fit, const char *path);
 
 typedef struct {
@@ -36,6 +36,7 @@ typedef struct {
     int number_count;
     const StartChange *starts;
     int start_count;
+    const double *weights; // NULL: they stay in their file
 } SceneChanges;
 
 bool scene_write_changed(Context *context, const Scene *scene, const SceneChanges *changes,

@@ -8,7 +8,9 @@
 #include "format/scene/paths.h"
 #include "format/scene/scene_file.h"
 #include "format/scene/stored_scene.h"
+#include "format/scene/weight_file.h"
 #include "format/yaml/editor.h"
+#include "model/abstract.h"
 
 typedef struct {
     Context *context;
@@ -150,6 +152,42 @@ static void write_start(Writer *writer, const StartChange *change) {
                           : editor_numbers(editor, change->values, count));
 }
 
+// An abstract body's `position` and `velocity` each list all of its coordinates.
+static void write_coordinates(Writer *writer, const SceneChanges *changes, int owner, bool rates) {
+    const Scene *scene = &writer->stored->scene;
+    const Learned *abstract = scene->bodies[owner].abstract;
+    double values[MOST_COORDINATES];
+    bool changed = false;
+    for (int k = 0; k < abstract->body_count; k++) {
+        const SceneBody *own = &scene->bodies[abstract->bodies[k]];
+        NumberId place = own->spins ? own->placement.turn[0] : own->placement.position[0];
+        values[k] = writer->values[!rates ? place : own->spins ? own->spin[2] : own->velocity[0]];
+        for (int i = 0; i < changes->start_count; i++) {
+            const StartChange *change = &changes->starts[i];
+            if (change->body == abstract->bodies[k] && rates == (change->field >= START_VELOCITY)) {
+                values[k] = change->values[0];
+                changed = true;
+            }
+        }
+    }
+    Editor *editor = &writer->editor;
+    if (changed)
+        editor_set(editor, node_get(editor->document->root, "bodies")->items[owner],
+                   rates ? "velocity" : "position",
+                   editor_numbers(editor, values, abstract->body_count));
+}
+
+static void write_starts(Writer *writer, const SceneChanges *changes) {
+    const Scene *scene = &writer->stored->scene;
+    for (int i = 0; i < changes->start_count; i++)
+        if (!scene->bodies[changes->starts[i].body].is_coordinate)
+            write_start(writer, &changes->starts[i]);
+    for (int b = 0; b < scene->body_count; b++)
+        for (int rates = 0;
+             scene->bodies[b].abstract && !scene->bodies[b].is_coordinate && rates < 2; rates++)
+            write_coordinates(writer, changes, b, rates);
+}
+
 // Makes a path that the scene names hold from `new_file`.
 static bool move_path(Writer *writer, const Node *node, const char *new_file) {
     Editor *editor = &writer->editor;
@@ -163,6 +201,42 @@ static bool move_path(Writer *writer, const Node *node, const char *new_file) {
     if (strcmp(moved, node->text) != 0)
         editor_replace(editor, node, editor_string(editor, moved));
     return true;
+}
+
+// Names new weights in the scene, and sets *file to where they go; or keeps naming the old ones.
+static bool name_weights(Writer *writer, const double *weights, const char *path,
+                         const char **file) {
+    Editor *editor = &writer->editor;
+    const Node *old = node_get(editor->document->root, "weights");
+    if (!weights)
+        return move_path(writer, old && old->kind == NODE_MAP ? node_get(old, "file") : old, path);
+    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+    const char *dot = strrchr(name, '.'), *end = dot && dot > name ? dot : name + strlen(name);
+    *file = arena_format(&editor->arena, "%.*s.weights.npz", (int)(end - path), path);
+    if (!*file)
+        return FAIL_MEMORY(writer->context);
+    char id[WEIGHT_ID_SIZE];
+    weight_file_id(&writer->stored->scene, weights, id);
+    const char *const keys[] = {"file", "id"};
+    const char *const values[] = {editor_string(editor, *file + (name - path)), id};
+    editor_set(editor, editor->document->root, "weights", editor_map(editor, keys, values, 2));
+    return true;
+}
+
+// The scene's text is on the disk before the old weights are replaced, so a full disk loses
+// nothing.
+static bool write_files(const Writer *writer, const char *path, const char *text,
+                        const char *weight_path, const double *weights) {
+    OutputFile file;
+    if (!output_open(writer->context, &file, path))
+        return false;
+    bool stored = fputs(text, file.stream) >= 0 && fflush(file.stream) == 0;
+    if (stored && weights &&
+        !weight_file_write(writer->context, &writer->stored->scene, weights, weight_path)) {
+        output_abandon(&file);
+        return false;
+    }
+    return output_commit(writer->context, &file);
 }
 
 // The file is written either way: hours of fitting should not be lost to one value.
@@ -184,13 +258,14 @@ static bool write_changes(Writer *writer, const SceneChanges *changes, const cha
     for (int i = 0; i < changes->number_count; i++)
         if (!write_number(writer, &changes->numbers[i]))
             return false;
-    for (int i = 0; i < changes->start_count; i++)
-        write_start(writer, &changes->starts[i]);
+    write_starts(writer, changes);
+    const char *weight_path = NULL;
     const Node *table = node_get(node_get(writer->stored->document.root, "recording"), "table");
-    if (!write_groups(writer, changes) || !move_path(writer, table, path))
+    if (!write_groups(writer, changes) || !move_path(writer, table, path) ||
+        !name_weights(writer, changes->weights, path, &weight_path))
         return false;
     const char *text = editor_finish(writer->context, &writer->editor);
-    if (!text || !output_write(writer->context, path, text, strlen(text)))
+    if (!text || !write_files(writer, path, text, weight_path, changes->weights))
         return false;
     warn_unless_readable(writer->context, text, path);
     return true;
@@ -236,7 +311,8 @@ bool scene_write_fitted(Context *context, const Scene *scene, const Fit *fit, co
     bool written = (means && numbers) || FAIL_MEMORY(context);
     if (written) {
         SceneChanges changes = {.numbers = numbers,
-                                .number_count = list_fitted(scene, fit, means, numbers)};
+                                .number_count = list_fitted(scene, fit, means, numbers),
+                                .weights = fit->weights};
         written = scene_write_changed(context, scene, &changes, path);
     }
     arena_free(&arena);

@@ -81,10 +81,10 @@ static bool read_impact(Source *source, const Node *node, const Scene *scene, Go
         return FAIL_AT(source, pair, "a body does not hit itself; name two different ones");
     goal->count = (int)number;
     goal->time = NAN;
-    if (goal->signal->joint)
+    if (goal->signal->is_scalar)
         return FAIL_AT(
             source, node,
-            "a joint cannot be read at an impact; name one of its bodies, or give a time");
+            "a joint or a coordinate cannot be read at an impact; name a body, or give a time");
     return goal->signal->body != WORLD ||
            FAIL_AT(source, node, "%s is fixed in the world, so no impact changes it", goal->name);
 }

@@ -15,12 +15,14 @@ static StartChange start_change(const Variable *variable, const double *values) 
 static SceneChanges list_changes(const Rollout *rollout, const double *values, const Scene *written,
                                  NumberChange *numbers, StartChange *starts) {
     SceneChanges changes = {.numbers = numbers, .starts = starts};
+    changes.weights = rollout->scene.weights == written->weights ? NULL : rollout->scene.weights;
     for (NumberId id = 1; id < written->number_count; id++) {
         double value = rollout->scene.numbers[id].value;
         for (int k = 0; k < rollout->variable_count; k++)
             if (rollout->variables[k].numbers[0] == id)
                 value = values[rollout->variables[k].offset];
-        if (!written->numbers[id].column && value != written->numbers[id].value)
+        if (!written->numbers[id].column && !written->numbers[id].weight &&
+            value != written->numbers[id].value)
             numbers[changes.number_count++] = (NumberChange){id, NULL, value};
     }
     for (int k = 0; k < rollout->variable_count; k++)
