@@ -9,11 +9,13 @@ typedef struct {
     Shooting *shooting;
     int unknown;
     double *rises; // [window]; NaN where the unknown has no effect
+    int first;     // window of the present batch
 } Probe;
 
 static void rise_job(Worker *worker, int item, void *shared) {
     const Probe *probe = shared;
     const Estimate *estimate = probe->shooting->estimate;
+    item += probe->first;
     const Window *window = &probe->shooting->windows[item];
     bool own = false;
     for (int k = 0; k < estimate->unknowns->free_count; k++)
@@ -38,10 +40,16 @@ static bool is_ruled_out(Probe *probe, double other, double allowed_per_window) 
     const Unknowns *unknowns = shooting->estimate->unknowns;
     double *coordinate = &unknowns->coordinates[probe->unknown], at = *coordinate, excess = -4;
     *coordinate = smaller(other, unknowns->items[probe->unknown].high);
-    bool done = shooting_run(shooting, shooting->count, rise_job, probe);
+    bool done = true;
+    double all_allowed = (allowed_per_window + 1) * shooting->count;
+    for (int end = 0; done && end < shooting->count && excess <= all_allowed;) {
+        probe->first = end; // batches double, so that a clear case ends early
+        end = (int)smaller(2 * end + 2, shooting->count);
+        done = shooting_run(shooting, end - probe->first, rise_job, probe);
+        for (int w = probe->first; done && w < end; w++)
+            excess += isnan(probe->rises[w]) ? 0 : probe->rises[w] - allowed_per_window;
+    }
     *coordinate = at;
-    for (int w = 0; done && w < shooting->count; w++)
-        excess += isnan(probe->rises[w]) ? 0 : probe->rises[w] - allowed_per_window;
     return excess > 0 || !done;
 }
 
