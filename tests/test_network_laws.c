@@ -1,4 +1,6 @@
 // What holds for any weights: the energy laws, and derivatives that agree with differences.
+#include <stdlib.h>
+
 #include "fit/normal_equations.h"
 #include "fit/selection.h"
 #include "format/scene/scene_file.h"
@@ -125,12 +127,13 @@ static void check_weight_slopes(const char *scene_text) {
     Shooting shooting;
     WeightSelection selection;
     Equations equations;
-    assert_true(data_create(&context, &arena, scene, &recording, 1, INFINITY, &data) &&
-                unknowns_create(&context, &arena, &data, &unknowns) &&
-                estimate_create(&context, &arena, &data, &unknowns, &estimate) &&
-                shooting_create(&context, &arena, &estimate, &shooting) &&
-                shooting_add_run(&shooting, data.runs, false) &&
-                selection_create(&arena, scene, 0, &selection));
+    if (!(data_create(&context, &arena, scene, &recording, 1, INFINITY, &data) &&
+          unknowns_create(&context, &arena, &data, &unknowns) &&
+          estimate_create(&context, &arena, &data, &unknowns, &estimate) &&
+          shooting_create(&context, &arena, &estimate, &shooting) &&
+          shooting_add_run(&shooting, data.runs, false) &&
+          selection_create(&arena, scene, 0, &selection)))
+        abort();
     selection.takes_hidden = true;
     selection_draw(scene, unknowns.weights, &selection);
     unknowns.selection = &selection;

@@ -15,8 +15,9 @@ typedef struct {
 } Descent;
 
 static double column_scale(const Unknowns *unknowns, int i) {
-    return i < unknowns->count ? unknown_scale(&unknowns->items[i], unknowns->coordinates[i])
-                               : unknowns->selection->spreads[i - unknowns->count];
+    return unknowns->selection && i >= unknowns->count
+               ? unknowns->selection->spreads[i - unknowns->count]
+               : unknown_scale(&unknowns->items[i], unknowns->coordinates[i]);
 }
 
 // An unknown that the gradient presses against its bound stays there.

@@ -10,11 +10,6 @@ bool shooting_run(Shooting *shooting, int count, Job *job, void *shared) {
     return !shooting->interrupted;
 }
 
-bool shooting_lacks_memory(Shooting *shooting) {
-    shooting->estimate->crew.workers->out_of_memory = shooting->interrupted = true;
-    return false;
-}
-
 static int window_count(const Run *run, bool even_if_empty) {
     return run->count >= 2 * FIRST_ROWS ? run->count / FIRST_ROWS : run->count > 0 || even_if_empty;
 }

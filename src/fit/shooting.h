@@ -40,7 +40,11 @@ void shooting_repair(Shooting *shooting);
 void shooting_polish(Shooting *shooting);
 
 // Notes that memory ran out, which interrupts it. Returns false.
-bool shooting_lacks_memory(Shooting *shooting);
+static inline bool shooting_lacks_memory(Shooting *shooting) {
+    shooting->estimate->crew.workers->out_of_memory = shooting->interrupted = true;
+    return false;
+}
+
 // Runs a job on `count` items, and notes an interruption.
 bool shooting_run(Shooting *shooting, int count, Job *job, void *shared);
 

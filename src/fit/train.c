@@ -80,12 +80,11 @@ static bool is_nearly_exact(const Data *data) {
 }
 
 static double mean_log_noise(const Data *data) {
-    double sum = 0, count = 0;
+    double sum = 0;
     const Run *run = data->runs;
-    for (const Channel *channel = run->channels; channel < run->channels + run->channel_count;
-         channel++, count++)
-        sum += log(data->noise[channel->index][0]);
-    return sum / larger(count, 1);
+    for (int c = 0; c < run->channel_count; c++)
+        sum += log(data->noise[run->channels[c].index][0]);
+    return sum / larger(run->channel_count, 1);
 }
 
 static void activate_networks(Trainer *trainer) {

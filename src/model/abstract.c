@@ -35,8 +35,8 @@ static Real lift_pivot(Tape *tape, Real pivot, Real *lift) {
 
 static void find_factor(Tape *tape, const Model *model, const Learned *body, const Real *places,
                         bool slopes, Factor *factor) {
-    factor->n = body->places.count;
     factor->answer = pass_answer(tape, learned_pass(model, body, NET_MASS), places, slopes);
+    factor->n = body->places.count;
     for (int i = 0; i < factor->n; i++) {
         Real *row = &factor->entries[entry_index(i, 0)], scaled[MOST_COORDINATES];
         for (int j = 0; j <= i; j++) {
@@ -59,13 +59,14 @@ static void undo_upper(Tape *tape, const Factor *factor, Real *x) {
 }
 
 static void multiply(Tape *tape, const Factor *factor, const Real *x, Real *out) {
-    for (int j = 0; j < factor->n; j++) {
+    int n = factor->n;
+    for (int j = 0; j < n; j++) {
         out[j] = x[j];
-        for (int i = j + 1; i < factor->n; i++)
+        for (int i = j + 1; i < n; i++)
             out[j] = add_product(tape, out[j], 1, factor->entries[entry_index(i, j)], x[i]);
         out[j] = real_mul(tape, out[j], factor->entries[entry_index(j, j)]);
     }
-    for (int i = factor->n - 1; i >= 0; i--)
+    for (int i = n - 1; i > 0; i--)
         for (int j = 0; j < i; j++)
             out[i] = add_product(tape, out[i], 1, factor->entries[entry_index(i, j)], out[j]);
 }
@@ -96,14 +97,14 @@ static double find_phase(Tape *tape, const Model *model, const Learned *body, co
                          Real *phase) {
     const LearnedModel *own = learned_model(model, body);
     const Scale *scales = quantity_scales(&body->rates, model->weights);
-    int n = body->places.count;
     Real speeds[MOST_COORDINATES];
     Factor factor;
     learned_observe(tape, model, body, frames);
-    coordinate_values(own->places, n, phase);
+    coordinate_values(own->places, body->places.count, phase);
+    find_factor(tape, model, body, phase, false, &factor);
+    int n = factor.n;
     for (int k = 0; k < n; k++)
         speeds[k] = real_times(tape, 1 / scales[k].spread, own->rates[k].value);
-    find_factor(tape, model, body, phase, false, &factor);
     (body->is_hamiltonian ? divide : multiply)(tape, &factor, speeds, &phase[n]);
     double kinetic = 0;
     for (int k = 0; k < n; k++)
@@ -205,7 +206,7 @@ Powers abstract_flow(Tape *tape, const Model *model, const Learned *body, const 
 
 void abstract_add_energy(const Model *model, const Learned *body, const Frame *frames,
                          double *kinetic, double *potential) {
-    Real phase[2 * MOST_COORDINATES];
+    Real phase[2 * MOST_COORDINATES] = {0};
     double unit = energy_unit(NULL, model, body).value;
     *kinetic += unit * find_phase(NULL, model, body, frames, phase);
     Answer answer = pass_answer(NULL, learned_pass(model, body, NET_POTENTIAL), phase, false);

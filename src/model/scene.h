@@ -161,29 +161,24 @@ typedef struct Scene {
     Arena arena;      // owns everything here
     const char *path; // for messages, and to resolve relative paths
     int dimensions;
-    Number *numbers;
-    int number_count;
     NumberId gravity[3];
     bool gravity_is_number; // gravity[0] pulls along minus the last axis
     NumberId step;          // s; the longest time step allowed
+    Number *numbers;
     SceneBody *bodies;
-    int body_count;
+    int number_count, body_count;
     SceneMarker *markers;
-    int marker_count;
-    SceneJoint *joints;
-    int joint_count;
-    int *placings; // the joints that place a body, each after the one that places its other body
-    int placing_count;
     SceneTerm *terms;
-    int term_count;
+    int marker_count, term_count;
+    SceneJoint *joints;
+    int *placings; // the joints that place a body, each after the one that places its other body
+    int joint_count, placing_count;
     Learned *learned;
-    int learned_count;
     struct Network *networks;
-    int network_count;
+    int learned_count, network_count;
     double *weights; // of every network, as one flat list
-    int weight_count;
     WeightBlock *weight_blocks;
-    int weight_block_count;
+    int weight_count, weight_block_count;
     ContactRule contact;
     ContactRule *exceptions;
     int exception_count;

@@ -98,7 +98,8 @@ double swing_error(const Fitted *fitted, const char *start, double observe, cons
         double squares = 0, cells = 0;
         for (const size_t *row = rows; row < rows + count; row++)
             for (int c = 0; columns[c] && vv_recording_column(prediction, "predicted")[*row] > 0;
-                 c += 2, cells++) {
+                 c += 2) {
+                cells++;
                 double off = difference(prediction, columns[c], measured, columns[c + 1], *row);
                 squares += pow(remainder(off, 2 * M_PI), 2);
             }

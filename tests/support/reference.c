@@ -136,7 +136,7 @@ static double time_to_close(const Mechanics *mechanics, const double *state, dou
 }
 
 bool reference_advance(const Mechanics *mechanics, double *state, double duration) {
-    double before[MOST_CONTACTS], after[MOST_CONTACTS], next[MOST_STATE];
+    double before[MOST_CONTACTS] = {0}, after[MOST_CONTACTS] = {0}, next[MOST_STATE];
     measure_gaps(mechanics, state, before);
     bool touches = collide(mechanics, before, state) > 0, touched = touches;
     while (duration > 1e-15) {
