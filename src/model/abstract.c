@@ -60,15 +60,14 @@ static void undo_upper(Tape *tape, const Factor *factor, Real *x) {
 
 static void multiply(Tape *tape, const Factor *factor, const Real *x, Real *out) {
     int n = factor->n;
-    for (int j = 0; j < n; j++) {
+    for (int j = n - 1; j >= 0; j--) {
         out[j] = x[j];
         for (int i = j + 1; i < n; i++)
             out[j] = add_product(tape, out[j], 1, factor->entries[entry_index(i, j)], x[i]);
         out[j] = real_mul(tape, out[j], factor->entries[entry_index(j, j)]);
-    }
-    for (int i = n - 1; i > 0; i--)
-        for (int j = 0; j < i; j++)
+        for (int i = j + 1; i < n; i++)
             out[i] = add_product(tape, out[i], 1, factor->entries[entry_index(i, j)], out[j]);
+    }
 }
 
 static void divide(Tape *tape, const Factor *factor, const Real *x, Real *out) {
@@ -98,7 +97,7 @@ static double find_phase(Tape *tape, const Model *model, const Learned *body, co
     const LearnedModel *own = learned_model(model, body);
     const Scale *scales = quantity_scales(&body->rates, model->weights);
     Real speeds[MOST_COORDINATES];
-    Factor factor;
+    Factor factor = {0};
     learned_observe(tape, model, body, frames);
     coordinate_values(own->places, body->places.count, phase);
     find_factor(tape, model, body, phase, false, &factor);
