@@ -12,7 +12,7 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
 endif()
 add_compile_definitions(_GNU_SOURCE)
-add_compile_options(-Wall -Wextra -fno-math-errno)
+add_compile_options(-Wall -Wextra -Wno-psabi -fno-math-errno)
 if(VISVIVA_SANITIZE)
   set(SANITIZERS -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
   add_compile_options(${SANITIZERS} -fno-omit-frame-pointer)
@@ -21,7 +21,8 @@ endif()
 
 find_package(OpenMP REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET openblas lapacke yaml-0.1 jansson libzip)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET openblas lapacke yaml-0.1 jansson libzip
+  assimp qhull_r)
 find_library(CSV_LIBRARY csv REQUIRED)
 
 # The whole library with its inner symbols visible, for the tests and the command.

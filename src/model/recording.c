@@ -24,6 +24,7 @@ void recording_free(Recording *recording) {
     if (!recording)
         return;
     free(recording->columns);
+    free(recording->clouds);
     arena_free(&recording->arena);
     free(recording);
 }
@@ -44,6 +45,31 @@ double *recording_column(const Recording *recording, const char *name) {
     for (int i = 0; i < recording->column_count; i++)
         if (strcmp(recording->columns[i].name, name) == 0)
             return recording->columns[i].values;
+    return NULL;
+}
+
+Vec3 *recording_add_cloud(Recording *recording, const char *owner, const char *ending,
+                          int point_count) {
+    size_t count = recording->row_count * (size_t)point_count;
+    Cloud cloud = {arena_format(&recording->arena, "%s.%s", owner, ending),
+                   ARENA_TAKE(&recording->arena, Vec3, count), point_count};
+    if (!cloud.name || !cloud.values ||
+        !ARRAY_RESERVE(recording->clouds, recording->cloud_capacity, recording->cloud_count + 1))
+        return NULL;
+    for (size_t k = 0; k < count; k++)
+        cloud.values[k] = vec3(NAN, NAN, NAN);
+    recording->clouds[recording->cloud_count++] = cloud;
+    return cloud.values;
+}
+
+const Cloud *recording_cloud(const Recording *recording, const char *owner, const char *ending) {
+    size_t length = strlen(owner);
+    for (int k = 0; k < recording->cloud_count; k++) {
+        const char *name = recording->clouds[k].name;
+        if (strncmp(name, owner, length) == 0 && name[length] == '.' &&
+            strcmp(name + length + 1, ending) == 0)
+            return &recording->clouds[k];
+    }
     return NULL;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "math/vector.h"
 
 typedef struct {
     const char *label; // the `trajectory` cell, numbers in their shortest spelling; "0" without one
@@ -13,6 +14,13 @@ typedef struct {
     const char *name;
     double *values; // [row]; NaN: not measured
 } Column;
+
+// A vector for each of a body's points: NAME.points, NAME.velocities or NAME.forces.
+typedef struct {
+    const char *name;
+    Vec3 *values; // [row][point]; NaN: not measured
+    int point_count;
+} Cloud;
 
 // What a file's layout says of it. It is zeroed once a scene has mapped the recording.
 typedef struct {
@@ -31,6 +39,9 @@ typedef struct Recording {
     Column *columns;
     int column_count;
     size_t column_capacity;
+    Cloud *clouds;
+    int cloud_count;
+    size_t cloud_capacity;
     Trajectory *trajectories; // by first appearance; none is empty
     int trajectory_count;
     bool labelled; // it has a `trajectory` column or axis
@@ -56,6 +67,11 @@ void recording_free(Recording *recording);
 double *recording_add_column(Recording *recording, const char *name);
 // NULL when it is absent.
 double *recording_column(const Recording *recording, const char *name);
+
+// The same two for the cloud OWNER.ENDING.
+Vec3 *recording_add_cloud(Recording *recording, const char *owner, const char *ending,
+                          int point_count);
+const Cloud *recording_cloud(const Recording *recording, const char *owner, const char *ending);
 // The column with the same owner as OWNER.ANYTHING and this ending, in another letter case if need
 // be. NULL when it is absent. The search starts near column `*place`, which moves to the one found.
 double *recording_sibling(const Recording *recording, const char *name, const char *ending,

@@ -62,6 +62,7 @@ typedef struct {
     bool is_coordinate;
     ScenePart *parts;
     int part_count;
+    int point_count; // of the arrays NAME.points, NAME.velocities and NAME.forces; 0: it has none
     NumberId mass, density; // at most one is written
     NumberId inertia[6];    // xx yy zz xy xz yz
     int inertia_count;      // 0, 1, 3 or 6
