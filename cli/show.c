@@ -30,8 +30,12 @@ static void print_recording(const json_t *result) {
     printf("  %-*s  %12s  %12s  %8s\n", width, "column", "min", "max", "missing");
     const char *name;
     json_object_foreach(ranges, name, range) {
-        printf("  %-*s  %12.6g  %12.6g  %8.0f\n", width, name, number_at(range, "min"),
+        printf("  %-*s  %12.6g  %12.6g  %8.0f", width, name, number_at(range, "min"),
                number_at(range, "max"), number_at(range, "missing"));
+        double points = number_at(json_object_get(result, "points"), name);
+        if (!isnan(points))
+            printf("  %.0f points", points);
+        putchar('\n');
     }
 }
 

@@ -86,7 +86,8 @@ typedef struct {
     const char *name;
     const double *values;
     const char *const *texts; // in place of `values`, for `trajectory` labels that are words
-    size_t shape[4];          // {rows} or {trajectories, rows}; unused entries are 0
+    // {rows} or {trajectories, rows}, and for a cloud then {points, 3}; unused entries are 0
+    size_t shape[4];
 } vv_array;
 
 // From CSV or npz.
@@ -111,6 +112,11 @@ size_t vv_recording_row_count(const vv_recording *recording);
 size_t vv_recording_column_count(const vv_recording *recording);
 const char *vv_recording_column_name(const vv_recording *recording, size_t index);
 const double *vv_recording_column(const vv_recording *recording, const char *name); // [row]
+// A cloud has a vector for each of a body's points: NAME.points, NAME.velocities or NAME.forces.
+size_t vv_recording_cloud_count(const vv_recording *recording);
+const char *vv_recording_cloud_name(const vv_recording *recording, size_t index);
+const double *vv_recording_cloud(const vv_recording *recording, const char *name,
+                                 size_t *point_count); // [row][point][3]
 size_t vv_recording_trajectory_count(const vv_recording *recording);
 const char *vv_recording_trajectory_label(const vv_recording *recording, size_t index);
 // The trajectory's rows, by rising time.

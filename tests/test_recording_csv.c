@@ -143,7 +143,7 @@ static void numbers_come_back_exactly(void **state) {
         values[row] = random_normal(&random) * pow(10, random_uniform(&random, -20, 20));
     }
     Context context = {0};
-    RecordingArray arrays[] = {{"t", time, 0, ROWS, NULL}, {"a.x", values, 0, ROWS, NULL}};
+    RecordingArray arrays[] = {{"t", time, 0, ROWS, NULL, 0}, {"a.x", values, 0, ROWS, NULL, 0}};
     Recording *first = recording_from_arrays(&context, "arrays", arrays, 2, NULL, NULL);
     assert_true(first && recording_write(&context, first, "long.csv"));
     Recording *second = recording_read(&context, "long.csv", NULL, NULL);

@@ -98,7 +98,7 @@ static void arrays_get_the_checks_of_files(void **state) {
     (void)state;
     Context context = {0};
     double time[] = {0, 1}, x[] = {1, 2, 3, 4};
-    RecordingArray arrays[] = {{"t", time, 0, 2, NULL}, {"a.x", x, 2, 2, NULL}};
+    RecordingArray arrays[] = {{"t", time, 0, 2, NULL, 0}, {"a.x", x, 2, 2, NULL, 0}};
     assert_recording_text(&context, recording_from_arrays(&context, "mine", arrays, 2, NULL, NULL),
                           "trajectory,t,a.x\n0,0,1\n0,1,2\n1,0,3\n1,1,4\n");
     x[2] = INFINITY;

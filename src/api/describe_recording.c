@@ -62,7 +62,7 @@ static double longest_duration(const Recording *recording) {
 
 static json_t *describe_recording(const vv_recording *handle, double rate) {
     const Recording *recording = handle->recording;
-    json_t *columns = json_array(), *ranges = json_object();
+    json_t *columns = json_array(), *ranges = json_object(), *points = json_object();
     if (recording->labelled)
         json_push(&columns, json_text("trajectory"));
     for (size_t i = 0; i < vv_recording_column_count(handle); i++) {
@@ -71,10 +71,17 @@ static json_t *describe_recording(const vv_recording *handle, double rate) {
         json_push(&columns, json_text(name));
         json_put(&ranges, name, describe_column(values, recording->row_count));
     }
-    return json_pack("{si sI so so so so}", "trajectories", recording->trajectory_count, "rows",
+    for (int i = 0; i < recording->cloud_count; i++) {
+        const Cloud *cloud = &recording->clouds[i];
+        size_t count = 3 * recording->row_count * (size_t)cloud->point_count;
+        json_push(&columns, json_text(cloud->name));
+        json_put(&ranges, cloud->name, describe_column((const double *)cloud->values, count));
+        json_put(&points, cloud->name, json_integer(cloud->point_count));
+    }
+    return json_pack("{si sI so so so so so}", "trajectories", recording->trajectory_count, "rows",
                      (json_int_t)recording->row_count, "rate", json_finite(rate), "duration",
-                     json_finite(longest_duration(recording)), "columns", columns, "ranges",
-                     ranges);
+                     json_finite(longest_duration(recording)), "columns", columns, "ranges", ranges,
+                     "points", points);
 }
 
 vv_status vv_recording_describe(vv_context *context, const vv_recording *recording, char **json) {

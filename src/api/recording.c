@@ -66,16 +66,25 @@ static bool take_array(Context *context, const vv_array *given, RecordingArray *
     if (!given->name)
         return FAIL_INPUT(context, "an array has no name");
     const size_t *shape = given->shape;
-    if (shape[0] == 0 || shape[2] != 0 || shape[3] != 0)
+    int axes = 0;
+    while (axes < 4 && shape[axes])
+        axes++;
+    bool is_cloud = axes > 2;
+    if (!axes || (is_cloud ? shape[axes - 1] != 3 : shape[2] || shape[3]))
         return FAIL_INPUT(context,
                           "the array `%s` must have the shape (rows) or (trajectories, rows), "
-                          "with at least one row",
+                          "with at least one row; or for points, (rows, points, 3) or "
+                          "(trajectories, rows, points, 3)",
                           given->name);
-    bool has_axis = shape[1] != 0;
-    *array = (RecordingArray){given->name, given->values, has_axis ? shape[0] : 0, shape[has_axis],
-                              given->texts};
-    if (!call_check_size(context, (double)shape[0], has_axis ? (double)shape[1] : 1))
+    bool has_axis = axes % 2 == 0;
+    size_t points = is_cloud ? shape[axes - 2] : 0;
+    *array = (RecordingArray){given->name,     given->values, has_axis ? shape[0] : 0,
+                              shape[has_axis], given->texts,  points};
+    if (!call_check_size(context, (double)shape[0] * (has_axis ? (double)shape[1] : 1),
+                         is_cloud ? 3 * (double)points : 1))
         return false;
+    if (is_cloud && !given->values)
+        return FAIL_INPUT(context, "the array of points `%s` must have values", given->name);
     if (!given->values == !given->texts)
         return FAIL_INPUT(context, "the array `%s` must have either values or texts", given->name);
     for (size_t i = 0; given->texts && i < shape[0] * (has_axis ? shape[1] : 1); i++)
@@ -140,6 +149,24 @@ const double *vv_recording_column(const vv_recording *recording, const char *nam
         return NULL;
     return strcmp(name, "t") == 0 ? recording->recording->time
                                   : recording_column(recording->recording, name);
+}
+
+size_t vv_recording_cloud_count(const vv_recording *recording) {
+    return recording ? (size_t)recording->recording->cloud_count : 0;
+}
+
+const char *vv_recording_cloud_name(const vv_recording *recording, size_t index) {
+    return index < vv_recording_cloud_count(recording) ? recording->recording->clouds[index].name
+                                                       : NULL;
+}
+
+const double *vv_recording_cloud(const vv_recording *recording, const char *name,
+                                 size_t *point_count) {
+    const Cloud *cloud =
+        recording && name ? recording_cloud(recording->recording, name, NULL) : NULL;
+    if (point_count)
+        *point_count = cloud ? (size_t)cloud->point_count : 0;
+    return cloud ? (const double *)cloud->values : NULL;
 }
 
 size_t vv_recording_trajectory_count(const vv_recording *recording) {

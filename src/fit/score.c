@@ -18,6 +18,7 @@ typedef struct {
     const char *column; // the first of them
     int width;
     const double *predicted[4], *measured[4];
+    const Cloud *predicted_cloud, *measured_cloud; // in place of columns; or NULL
     double sum_of_means;
     int trajectories;
 } Comparison;
@@ -47,8 +48,49 @@ static bool has_ending(const char *name, ErrorKind kind) {
     return false;
 }
 
+// The same cloud in the prediction, in another letter case if need be; or NULL.
+static const Cloud *find_partner_cloud(const Recording *prediction, const char *name) {
+    const Cloud *found = recording_cloud(prediction, name, NULL);
+    for (int i = 0; !found && i < prediction->cloud_count; i++)
+        if (strcasecmp(prediction->clouds[i].name, name) == 0)
+            found = &prediction->clouds[i];
+    return found;
+}
+
+static bool add_cloud_comparison(Scorer *scorer, const Cloud *measured) {
+    const char *dot = strrchr(measured->name, '.');
+    const Cloud *predicted = find_partner_cloud(scorer->prediction, measured->name);
+    if (!dot || strcasecmp(dot, ".points") != 0 || !predicted)
+        return true;
+    if (predicted->point_count != measured->point_count)
+        return FAIL_INPUT(scorer->context,
+                          "%s has %d points in %s, but %s has %d; predict with the recording's "
+                          "points, in the same order",
+                          scorer->prediction->path, predicted->point_count, predicted->name,
+                          scorer->measured->path, measured->point_count);
+    if (cloud_has_values(scorer->measured, measured))
+        scorer->comparisons[scorer->comparison_count++] = (Comparison){.kind = ERROR_POSITION,
+                                                                       .column = measured->name,
+                                                                       .predicted_cloud = predicted,
+                                                                       .measured_cloud = measured};
+    return true;
+}
+
+// The comparisons of clouds come first.
+static bool is_scored_by_points(const Scorer *scorer, const char *column) {
+    size_t owner_length = (size_t)(strrchr(column, '.') + 1 - column);
+    for (int i = 0; i < scorer->comparison_count && scorer->comparisons[i].measured_cloud; i++) {
+        const char *name = scorer->comparisons[i].column;
+        if (strncasecmp(name, column, owner_length) == 0 && !strchr(name + owner_length, '.'))
+            return true;
+    }
+    return false;
+}
+
 // Adds the comparison that starts at this column, if there is one.
 static void add_comparison(Scorer *scorer, const Column *column, ErrorKind kind) {
+    if (kind == ERROR_POSITION && is_scored_by_points(scorer, column->name))
+        return;
     Comparison comparison = {.kind = kind, .column = column->name};
     for (int i = 0; i < 4 && ENDINGS[kind][i]; i++) {
         const char *ending = ENDINGS[kind][i];
@@ -82,8 +124,26 @@ static double rotation_between(const double a[4], const double b[4]) {
     return 4 * atan2(fmin(apart, together), fmax(apart, together));
 }
 
+static bool compare_points(const Comparison *comparison, const RowPair *pair, double *error) {
+    size_t points = (size_t)comparison->measured_cloud->point_count, count = 0;
+    const Vec3 *predicted = comparison->predicted_cloud->values + pair->predicted * points;
+    const Vec3 *measured = comparison->measured_cloud->values + pair->measured * points;
+    double sum = 0;
+    for (size_t k = 0; k < points; k++) {
+        Vec3 a = predicted[k], b = measured[k];
+        if (isnan(b.x) || isnan(b.y) || isnan(b.z))
+            continue;
+        sum += hypot(hypot(a.x - b.x, a.y - b.y), a.z - b.z);
+        count++;
+    }
+    *error = count ? sum / (double)count : NAN;
+    return isfinite(sum);
+}
+
 // `*error` is NaN when nothing was measured. False: the prediction has a gap there.
 static bool compare_row(const Comparison *comparison, const RowPair *pair, double *error) {
+    if (comparison->measured_cloud)
+        return compare_points(comparison, pair, error);
     double predicted[4], measured[4], distance = 0;
     int count = 0;
     bool complete = true;
@@ -174,10 +234,11 @@ static bool score_trajectory(Scorer *scorer, const Trajectory *predicted,
         for (RowPair *pair = scorer->pairs; pair < end; pair++) {
             if (!compare_row(comparison, pair, &error))
                 return FAIL_INPUT(scorer->context,
-                                  "%s lacks a value for %s or its other axes at t = %.10g of "
+                                  "%s lacks a value for %s%s at t = %.10g of "
                                   "trajectory %s, where %s has one; fill the gap, or remove the "
                                   "row. The prediction is the first of the two files",
                                   scorer->prediction->path, comparison->column,
+                                  comparison->measured_cloud ? "" : " or its other axes",
                                   scorer->prediction->time[pair->predicted], predicted->label,
                                   scorer->measured->path);
             if (isnan(error))
@@ -261,20 +322,25 @@ static bool report(const Comparison *comparison, Score *score) {
 static bool fill_score(Scorer *scorer, Arena *scratch) {
     const Recording *measured = scorer->measured;
     Score *score = scorer->score;
-    scorer->comparisons = ARENA_TAKE(scratch, Comparison, measured->column_count);
+    int most = measured->column_count + measured->cloud_count;
+    scorer->comparisons = ARENA_TAKE(scratch, Comparison, most);
     scorer->pairs = ARENA_TAKE(scratch, RowPair, measured->row_count);
-    score->errors = ARENA_TAKE(&score->arena, ScoreError, measured->column_count);
+    score->errors = ARENA_TAKE(&score->arena, ScoreError, most);
     if (!scorer->comparisons || !scorer->pairs || !score->errors)
         return FAIL_MEMORY(scorer->context);
+    for (int i = 0; i < measured->cloud_count; i++)
+        if (!add_cloud_comparison(scorer, &measured->clouds[i]))
+            return false;
     for (int i = 0; i < measured->column_count; i++)
         for (ErrorKind kind = 0; kind < ERROR_KINDS; kind++)
             if (has_ending(measured->columns[i].name, kind))
                 add_comparison(scorer, &measured->columns[i], kind);
     if (!scorer->comparison_count)
-        return FAIL_INPUT(scorer->context,
-                          "%s and %s have no position, orientation or angle in common (NAME.x, "
-                          "NAME.qw, NAME.angle); if the recording has other names, give --scene",
-                          scorer->prediction->path, measured->path);
+        return FAIL_INPUT(
+            scorer->context,
+            "%s and %s have no position, orientation or angle in common (NAME.x, "
+            "NAME.points, NAME.qw, NAME.angle); if the recording has other names, give --scene",
+            scorer->prediction->path, measured->path);
     if (!score_trajectories(scorer))
         return false;
     for (int i = 0; i < scorer->comparison_count; i++)

@@ -51,7 +51,8 @@ double *recording_column(const Recording *recording, const char *name) {
 Vec3 *recording_add_cloud(Recording *recording, const char *owner, const char *ending,
                           int point_count) {
     size_t count = recording->row_count * (size_t)point_count;
-    Cloud cloud = {arena_format(&recording->arena, "%s.%s", owner, ending),
+    Cloud cloud = {ending ? arena_format(&recording->arena, "%s.%s", owner, ending)
+                          : arena_format(&recording->arena, "%s", owner),
                    ARENA_TAKE(&recording->arena, Vec3, count), point_count};
     if (!cloud.name || !cloud.values ||
         !ARRAY_RESERVE(recording->clouds, recording->cloud_capacity, recording->cloud_count + 1))
@@ -66,11 +67,20 @@ const Cloud *recording_cloud(const Recording *recording, const char *owner, cons
     size_t length = strlen(owner);
     for (int k = 0; k < recording->cloud_count; k++) {
         const char *name = recording->clouds[k].name;
-        if (strncmp(name, owner, length) == 0 && name[length] == '.' &&
-            strcmp(name + length + 1, ending) == 0)
+        if (strncmp(name, owner, length) == 0 &&
+            (ending ? name[length] == '.' && strcmp(name + length + 1, ending) == 0
+                    : !name[length]))
             return &recording->clouds[k];
     }
     return NULL;
+}
+
+bool cloud_has_values(const Recording *recording, const Cloud *cloud) {
+    const double *values = (const double *)cloud->values;
+    for (size_t k = 0; k < 3 * recording->row_count * (size_t)cloud->point_count; k++)
+        if (!isnan(values[k]))
+            return true;
+    return false;
 }
 
 double *recording_sibling(const Recording *recording, const char *name, const char *ending,

@@ -21,6 +21,7 @@ typedef struct {
     Vec3 *values; // [row][point]; NaN: not measured
     int point_count;
 } Cloud;
+_Static_assert(sizeof(Vec3) == 3 * sizeof(double), "a cloud is also read as [row][point][axis]");
 
 // What a file's layout says of it. It is zeroed once a scene has mapped the recording.
 typedef struct {
@@ -68,7 +69,7 @@ double *recording_add_column(Recording *recording, const char *name);
 // NULL when it is absent.
 double *recording_column(const Recording *recording, const char *name);
 
-// The same two for the cloud OWNER.ENDING.
+// The same two for the cloud OWNER.ENDING; with a NULL ending, `owner` is its whole name.
 Vec3 *recording_add_cloud(Recording *recording, const char *owner, const char *ending,
                           int point_count);
 const Cloud *recording_cloud(const Recording *recording, const char *owner, const char *ending);
@@ -76,6 +77,9 @@ const Cloud *recording_cloud(const Recording *recording, const char *owner, cons
 // be. NULL when it is absent. The search starts near column `*place`, which moves to the one found.
 double *recording_sibling(const Recording *recording, const char *name, const char *ending,
                           int *place);
+
+// Whether any point of any row was measured.
+bool cloud_has_values(const Recording *recording, const Cloud *cloud);
 
 // Each is -1 when there is none.
 int table_row(const Table *table, const char *label);

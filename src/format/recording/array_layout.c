@@ -1,5 +1,6 @@
 // The layout of arrays, from an npz or from a caller: each is (T), (trajectories, T) or
-// (trajectories), and the rows of the sheet run through one trajectory after another.
+// (trajectories), and the rows of the sheet run through one trajectory after another. A cloud has
+// the further axes (N, 3).
 #include <string.h>
 
 #include "format/recording/npz.h"
@@ -14,36 +15,60 @@ static bool could_be_column(const NpzArray *array) {
     return (array->values || array->texts) && (array->axis_count == 1 || array->axis_count == 2);
 }
 
-static size_t last_length(const NpzArray *array) {
-    return array->shape[array->axis_count - 1];
+static bool could_be_cloud(const NpzArray *array) {
+    int axes = array->axis_count;
+    return array->values && !array->texts && (axes == 3 || axes == 4) &&
+           array->shape[axes - 1] == 3 && array->shape[axes - 2] > 0;
 }
 
-// The array that sets T: the time, or else the longest.
+// Of a column or a cloud: 1, or 2 with a trajectory axis.
+static int row_axes(const NpzArray *array) {
+    return array->axis_count > 2 ? array->axis_count - 2 : array->axis_count;
+}
+
+// T
+static size_t last_length(const NpzArray *array) {
+    return array->shape[row_axes(array) - 1];
+}
+
+// The array that sets T: the time, or else the longest, or else a cloud of any name.
 static const NpzArray *find_model(const NpzArray *arrays, int count) {
-    const NpzArray *longest = NULL;
+    const NpzArray *longest = NULL, *cloud = NULL;
     for (const NpzArray *array = arrays; array < arrays + count; array++) {
-        if (!could_be_column(array) || is_labels(array))
+        if (!cloud && could_be_cloud(array))
+            cloud = array;
+        if (could_be_cloud(array) ? !name_is_cloud(array->name)
+                                  : !could_be_column(array) || is_labels(array))
             continue;
         if (name_is_time(array->name))
             return array;
         if (!longest || last_length(array) > last_length(longest))
             longest = array;
     }
-    return longest;
+    return longest ? longest : cloud;
 }
 
 // 0 when there is no trajectory axis.
 static size_t count_trajectories(const NpzArray *arrays, int count, const NpzArray *model) {
-    if (model->axis_count == 2)
+    if (row_axes(model) == 2)
         return model->shape[0];
     for (const NpzArray *array = arrays; array < arrays + count; array++)
         if (could_be_column(array) && array->axis_count == 2 &&
             array->shape[1] == last_length(model))
             return array->shape[0];
+    for (const NpzArray *array = arrays; array < arrays + count; array++)
+        if (could_be_cloud(array) && array->axis_count == 4 &&
+            array->shape[1] == last_length(model))
+            return array->shape[0];
     return 0;
 }
 
-static const char *describe_fault(Sheet *sheet, const NpzArray *array, const NpzArray *model) {
+// `point_axes` is "" for a column, and ", N, 3" for a cloud.
+static const char *describe_fault(Sheet *sheet, const NpzArray *array, const NpzArray *model,
+                                  const char *point_axes) {
+    if (array->texts && *point_axes)
+        return arena_format(&sheet->arena, "%s: the array \"%.80s\" holds text; save it as float64",
+                            sheet->path, array->name);
     if (!array->values && !array->texts)
         return arena_format(&sheet->arena,
                             "%s: the array \"%.80s\" holds neither real numbers nor text; save it "
@@ -55,11 +80,12 @@ static const char *describe_fault(Sheet *sheet, const NpzArray *array, const Npz
         text_from_number((double)array->shape[axis], length);
         phrase_list(&shape, length);
     }
-    return arena_format(&sheet->arena,
-                        "%s: the array \"%.80s\" has shape (%s); to match \"%.80s\", make it (%zu) "
-                        "or (trajectories, %zu), with the same trajectories in every array",
-                        sheet->path, array->name, shape.text, model->name, last_length(model),
-                        last_length(model));
+    return arena_format(
+        &sheet->arena,
+        "%s: the array \"%.80s\" has shape (%s); to match \"%.80s\", make it (%zu%s) "
+        "or (trajectories, %zu%s), with the same trajectories in every array",
+        sheet->path, array->name, shape.text, model->name, last_length(model), point_axes,
+        last_length(model), point_axes);
 }
 
 // False when the array fits no column.
@@ -78,6 +104,20 @@ static bool place_array(const NpzArray *array, size_t trajectories, size_t lengt
     column->texts = array->texts;
     column->repeat = by_trajectory ? length : 1;
     column->period = flat ? array->shape[0] : trajectories * length;
+    return true;
+}
+
+// False when the array is no cloud of these rows.
+static bool place_cloud(const NpzArray *array, size_t trajectories, size_t length,
+                        SheetColumn *column) {
+    bool flat = array->axis_count == 3;
+    if (!could_be_cloud(array) || last_length(array) != length ||
+        (!flat && (!trajectories || array->shape[0] != trajectories)))
+        return false;
+    column->values = array->values;
+    column->point_count = array->shape[array->axis_count - 2];
+    column->repeat = 1;
+    column->period = flat ? length : trajectories * length;
     return true;
 }
 
@@ -102,7 +142,9 @@ static bool lay_out(Context *context, const NpzArray *arrays, int count, Sheet *
         column->header = arrays[i].name;
         if (!header_split(&sheet->arena, column->header, &column->name, &column->unit) ||
             (!place_array(&arrays[i], trajectories, length, column) &&
-             !(column->fault = describe_fault(sheet, &arrays[i], model))))
+             !(column->fault = describe_fault(sheet, &arrays[i], model, ""))) ||
+            (!place_cloud(&arrays[i], trajectories, length, column) &&
+             !(column->cloud_fault = describe_fault(sheet, &arrays[i], model, ", N, 3"))))
             return FAIL_MEMORY(context);
     }
     return sheet_finish(context, sheet);
@@ -131,6 +173,10 @@ bool sheet_from_arrays(Context *context, const char *name, const RecordingArray 
         if (array->trajectory_count)
             shaped[i].shape[shaped[i].axis_count++] = array->trajectory_count;
         shaped[i].shape[shaped[i].axis_count++] = array->length;
+        if (array->point_count) {
+            shaped[i].shape[shaped[i].axis_count++] = array->point_count;
+            shaped[i].shape[shaped[i].axis_count++] = 3;
+        }
     }
     return lay_out(context, shaped, count > 0 ? count : 0, sheet);
 }

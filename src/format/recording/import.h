@@ -6,11 +6,20 @@
 #include "format/recording/units.h"
 #include "model/signal.h"
 
+// A cloud that the scene can use.
+typedef struct {
+    const char *name;
+    const SceneBody *body;
+    Quantity quantity;
+} CloudSignal;
+
 typedef struct {
     Context *context;
     Sheet *sheet;
     const Scene *scene; // or NULL
     Signals signals;    // none without a scene
+    CloudSignal *clouds;
+    int cloud_count;
     const RecordingRules *rules;
     bool mapped; // the rules are the scene's
     const Selection *selection;
@@ -28,7 +37,8 @@ typedef struct {
 bool import_prepare_sources(Import *import);
 // Follows the rule for `name`, or else looks for that name.
 bool import_find_source(Import *import, const char *name, Match match, Source *source);
-// Fills a value for each row of the sheet, in SI units.
+bool import_find_cloud(Import *import, const char *name, Match match, Source *source);
+// Fills a value, or a cloud's vectors, for each row of the sheet, in SI units.
 bool import_read_source(Import *import, const Source *source, Quantity quantity, double *values);
 // For messages: the scene's column nearest to `name`, or NULL; and all of them.
 const char *import_suggest_column(const Import *import, const char *name);
@@ -39,6 +49,9 @@ bool import_rows(Import *import);
 // import_columns.c
 bool import_columns(Import *import);
 bool import_check_rotations(Import *import);
+// import_clouds.c: lists the scene's clouds; adds those, or without a scene, all of the sheet's.
+bool import_list_clouds(Import *import);
+bool import_clouds(Import *import);
 // import_selection.c: narrows the trajectories, then drops the rows that none of them lists.
 bool import_select(Import *import);
 bool import_drop_unlisted_rows(Import *import);

@@ -130,7 +130,10 @@ static bool is_unused(const Sheet *sheet, const SheetColumn *column) {
 // The scene's column that `name` may have meant, unless the recording has that one already.
 static const char *suggest_column(const Import *import, const char *name) {
     const char *nearest = import_suggest_column(import, name);
-    return nearest && !recording_column(import->recording, nearest) ? nearest : NULL;
+    return nearest && !recording_column(import->recording, nearest) &&
+                   !recording_cloud(import->recording, nearest, NULL)
+               ? nearest
+               : NULL;
 }
 
 static Phrase list_unused(const Import *import) {
@@ -153,7 +156,14 @@ static Phrase list_unused(const Import *import) {
     return list;
 }
 
+static bool has_arrays(const Recording *recording) {
+    return recording->column_count || recording->cloud_count;
+}
+
 static bool has_values(const Recording *recording) {
+    for (int i = 0; i < recording->cloud_count; i++)
+        if (cloud_has_values(recording, &recording->clouds[i]))
+            return true;
     for (int i = 0; i < recording->column_count; i++)
         for (size_t row = 0; row < recording->row_count; row++)
             if (!isnan(recording->columns[i].values[row]))
@@ -170,7 +180,7 @@ static bool fail_unusable(Import *import) {
                           sheet_header_place(sheet).text, import->scene->path);
     return FAIL_INPUT(import->context, "%s: no usable column %s: %s. Expected some of: %s. %s",
                       sheet_header_place(sheet).text,
-                      import->recording->column_count ? "has a value in it, of" : "among",
+                      has_arrays(import->recording) ? "has a value in it, of" : "among",
                       sheet_headers(sheet).text,
                       import->scene ? expected.text : "NAME.x, NAME.y, NAME.z, NAME.angle",
                       "Rename the columns, or map them in the scene: recording: {columns: "
@@ -189,7 +199,7 @@ bool import_columns(Import *import) {
     Phrase unused = list_unused(import);
     // Times alone are enough to predict from the scene's own start, and empty columns to convert.
     bool needs_no_values = import->scene ? import->rules->start_from_scene && !*unused.text
-                                         : import->recording->column_count > 0;
+                                         : has_arrays(import->recording);
     if (!needs_no_values && !has_values(import->recording))
         return fail_unusable(import);
     if (*unused.text && import->scene)

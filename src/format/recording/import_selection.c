@@ -125,6 +125,15 @@ static void choose_carries(const Import *import, Carry *carries) {
     }
 }
 
+static void carry_forces(const Trajectory *trajectory, size_t first, const Cloud *cloud) {
+    size_t width = 3 * (size_t)cloud->point_count;
+    double *values = (double *)cloud->values, *kept = values + trajectory->rows[first] * width;
+    for (size_t before = first; before-- > 0;)
+        for (size_t k = 0; k < width; k++)
+            if (isnan(kept[k]))
+                kept[k] = values[trajectory->rows[before] * width + k];
+}
+
 static void narrow(Recording *recording, const Carry *carries, double from, double to,
                    Trajectory *trajectory) {
     size_t first = 0, end = trajectory->row_count;
@@ -136,6 +145,9 @@ static void narrow(Recording *recording, const Carry *carries, double from, doub
         if (carries[i] != CARRY_NOTHING)
             carry_value(recording->time, trajectory, first, carries[i] == CARRY_INTERPOLATED,
                         recording->columns[i].values);
+    for (int i = 0; first < end && i < recording->cloud_count; i++)
+        if (name_is_cloud_input(recording->clouds[i].name))
+            carry_forces(trajectory, first, &recording->clouds[i]);
     trajectory->rows += first;
     trajectory->row_count = end - first;
 }
@@ -189,6 +201,11 @@ bool import_drop_unlisted_rows(Import *import) {
         recording->time[kept] = recording->time[row];
         for (int i = 0; kept < row && i < recording->column_count; i++)
             recording->columns[i].values[kept] = recording->columns[i].values[row];
+        for (int i = 0; kept < row && i < recording->cloud_count; i++) {
+            Vec3 *values = recording->clouds[i].values;
+            size_t count = (size_t)recording->clouds[i].point_count;
+            memcpy(values + kept * count, values + row * count, count * sizeof *values);
+        }
         *entries[row] = kept++;
     }
     recording->row_count = kept;

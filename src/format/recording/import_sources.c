@@ -19,19 +19,25 @@ const char *import_suggest_column(const Import *import, const char *name) {
     for (int i = 0; i < import->signals.count; i++)
         for (int axis = 0; axis < import->signals.items[i].width; axis++)
             suggestion_offer(&suggestion, import->signals.items[i].columns[axis]);
+    for (int i = 0; i < import->cloud_count; i++)
+        suggestion_offer(&suggestion, import->clouds[i].name);
     return suggestion.name;
 }
 
 Phrase import_list_columns(const Import *import) {
     Phrase list = {""};
     // Positions come first, so that a list that is cut short still names many bodies.
-    for (int pass = 0; pass < 2; pass++)
+    for (int pass = 0; pass < 2; pass++) {
+        for (int i = 0; i < import->cloud_count; i++)
+            if ((import->clouds[i].quantity == QUANTITY_LENGTH) == (pass == 0))
+                phrase_list(&list, import->clouds[i].name);
         for (int i = 0; i < import->signals.count; i++) {
             const Signal *signal = &import->signals.items[i];
             for (int axis = 0; axis < signal->width; axis++)
                 if ((signal->kind == SIGNAL_POSITION) == (pass == 0))
                     phrase_list(&list, signal->columns[axis]);
         }
+    }
     return list;
 }
 
@@ -43,6 +49,9 @@ static bool check_rule_name(Import *import, const ColumnRule *rule) {
         for (int axis = 0; axis < signal->width; axis++)
             if (strcmp(signal->columns[axis], rule->name) == 0)
                 return true;
+    for (int i = 0; i < import->cloud_count; i++)
+        if (strcmp(import->clouds[i].name, rule->name) == 0)
+            return true;
     const char *nearest = import_suggest_column(import, rule->name);
     return FAIL_INPUT(import->context,
                       "%s:%d: \"%s\" in recording.columns is not a column of this scene; %s %s%s",
@@ -61,7 +70,7 @@ bool import_prepare_sources(Import *import) {
         const ColumnRule *rule = &rules->columns[i];
         SheetColumn *from;
         if (!check_rule_name(import, rule) ||
-            !sheet_find(import->context, sheet, rule->from, MATCH_RULE, &from))
+            !sheet_find_any(import->context, sheet, rule->from, MATCH_RULE, &from))
             return false;
         // A renamed column loses its old name; the two sides of a difference keep theirs.
         if (from && !rule->minus)
@@ -70,11 +79,13 @@ bool import_prepare_sources(Import *import) {
     return true;
 }
 
-static bool follow_rule(Import *import, const ColumnRule *rule, Source *source) {
+typedef bool Finder(Context *, Sheet *, const char *, Match, SheetColumn **);
+
+static bool follow_rule(Import *import, Finder *find, const ColumnRule *rule, Source *source) {
     Context *context = import->context;
     Source found = {.name = rule->name, .rule = rule};
-    if (!sheet_find(context, import->sheet, rule->from, MATCH_RULE, &found.from) ||
-        (rule->minus && !sheet_find(context, import->sheet, rule->minus, MATCH_RULE, &found.minus)))
+    if (!find(context, import->sheet, rule->from, MATCH_RULE, &found.from) ||
+        (rule->minus && !find(context, import->sheet, rule->minus, MATCH_RULE, &found.minus)))
         return false;
     if (found.from && (found.minus || !rule->minus))
         *source = found;
@@ -85,13 +96,22 @@ static bool follow_rule(Import *import, const ColumnRule *rule, Source *source) 
     return true;
 }
 
-bool import_find_source(Import *import, const char *name, Match match, Source *source) {
+static bool find_source(Import *import, Finder *find, const char *name, Match match,
+                        Source *source) {
     *source = (Source){.name = name};
     for (int i = 0; i < import->rules->column_count; i++)
         if (strcmp(import->rules->columns[i].name, name) == 0 &&
-            !follow_rule(import, &import->rules->columns[i], source))
+            !follow_rule(import, find, &import->rules->columns[i], source))
             return false;
-    return source->from || sheet_find(import->context, import->sheet, name, match, &source->from);
+    return source->from || find(import->context, import->sheet, name, match, &source->from);
+}
+
+bool import_find_source(Import *import, const char *name, Match match, Source *source) {
+    return find_source(import, sheet_find, name, match, source);
+}
+
+bool import_find_cloud(Import *import, const char *name, Match match, Source *source) {
+    return find_source(import, sheet_find_cloud, name, match, source);
 }
 
 // What the scene says of columns that have no unit of their own; 0 when it says nothing.
@@ -136,32 +156,33 @@ static bool read_in_si(Import *import, const Source *source, const SheetColumn *
     if (!find_factor(import, source, column, quantity, &factor) ||
         !sheet_numbers(import->context, import->sheet, column, values))
         return false;
-    unit_convert(factor, values, import->sheet->row_count);
+    unit_convert(factor, values, import->sheet->row_count * sheet_width(column));
     return true;
 }
 
 bool import_read_source(Import *import, const Source *source, Quantity quantity, double *values) {
     Sheet *sheet = import->sheet;
+    size_t width = sheet_width(source->from), count = sheet->row_count * width;
     if (!read_in_si(import, source, source->from, quantity, values))
         return false;
     if (source->minus) {
         ArenaMark mark = arena_mark(&sheet->arena);
-        double *minus = ARENA_TAKE(&sheet->arena, double, sheet->row_count);
+        double *minus = ARENA_TAKE(&sheet->arena, double, count);
         if (!minus)
             return FAIL_MEMORY(import->context);
         if (!read_in_si(import, source, source->minus, quantity, minus))
             return false;
-        for (size_t row = 0; row < sheet->row_count; row++)
-            values[row] -= minus[row];
+        for (size_t k = 0; k < count; k++)
+            values[k] -= minus[k];
         arena_release(&sheet->arena, mark);
     }
-    for (size_t row = 0; row < sheet->row_count; row++) {
+    for (size_t k = 0; k < count; k++) {
         if (source->rule)
-            values[row] = source->rule->scale * values[row] + source->rule->offset;
-        if (isinf(values[row]))
+            values[k] = source->rule->scale * values[k] + source->rule->offset;
+        if (isinf(values[k]))
             return FAIL_INPUT(import->context,
                               "%s: %s is too large once it is converted; check its unit and scale",
-                              sheet_place(sheet, row).text, source->name);
+                              sheet_place(sheet, k / width).text, source->name);
     }
     return true;
 }

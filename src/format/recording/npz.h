@@ -18,5 +18,7 @@ typedef struct {
 bool npz_recognise(const FileBytes *file);
 bool npz_is_named(const char *path); // it ends in .npz
 bool npz_read(Context *context, Arena *arena, const FileBytes *file, NpzArray **arrays, int *count);
+// A lone .npy file.
+bool npy_read(Context *context, Arena *arena, const FileBytes *file, NpzArray *array);
 // Uncompressed, and the same bytes for the same arrays.
 bool npz_write(Context *context, const char *path, const NpzArray *arrays, int count);

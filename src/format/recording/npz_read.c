@@ -19,6 +19,8 @@ typedef struct {
     const FileBytes *file;
     zip_t *archive;
     double unpacked_bytes;
+    zip_file_t *entry; // the one being read; NULL in a lone array
+    size_t place;      // in a lone array
 } Reader;
 
 typedef struct {
@@ -38,6 +40,10 @@ bool npz_is_named(const char *path) {
 }
 
 static bool fail_damaged(Reader *reader, const char *name, const char *why) {
+    if (!reader->archive)
+        return FAIL_INPUT(reader->context,
+                          "%s cannot be read as an array (%s); write it with numpy.save",
+                          reader->file->path, why);
     return FAIL_INPUT(reader->context,
                       "%s: the array \"%.80s\" is damaged (%s); write the file again with "
                       "numpy.savez",
@@ -147,30 +153,35 @@ static bool decode_entries(Reader *reader, const char *bytes, const Storage *sto
     return true;
 }
 
-static bool read_exactly(zip_file_t *entry, void *bytes, size_t size) {
-    return zip_fread(entry, bytes, size) == (zip_int64_t)size;
+static bool read_exactly(Reader *reader, void *bytes, size_t size) {
+    if (reader->entry)
+        return zip_fread(reader->entry, bytes, size) == (zip_int64_t)size;
+    if (size > reader->file->size - reader->place)
+        return false;
+    memcpy(bytes, reader->file->bytes + reader->place, size);
+    reader->place += size;
+    return true;
 }
 
-static bool read_array(Reader *reader, zip_file_t *entry, const zip_stat_t *status,
-                       NpzArray *array) {
+static bool read_array(Reader *reader, size_t stored_size, NpzArray *array) {
     unsigned char start[12];
-    if (!read_exactly(entry, start, 8) || memcmp(start, "\x93NUMPY", 6) != 0)
+    if (!read_exactly(reader, start, 8) || memcmp(start, "\x93NUMPY", 6) != 0)
         return fail_damaged(reader, array->name, "it is not in NumPy's format");
     size_t length_size = start[6] == 1 ? 2 : 4;
     size_t header_size =
-        read_exactly(entry, start + 8, length_size) ? read_bits(start + 8, length_size, false) : 0;
+        read_exactly(reader, start + 8, length_size) ? read_bits(start + 8, length_size, false) : 0;
     char *header =
         header_size < MOST_HEADER_BYTES ? arena_zeroed(reader->arena, header_size + 1, 1) : NULL;
     Storage storage = {0};
-    if (!header || !read_exactly(entry, header, header_size) ||
+    if (!header || !read_exactly(reader, header, header_size) ||
         !parse_header(header, array, &storage))
         return fail_damaged(reader, array->name, "its header cannot be read");
     if (!storage.kind)
         return true;
 
     double size = (double)storage.count * (double)storage.item_size;
-    if (size + (double)(8 + length_size + header_size) != (double)status->size ||
-        status->size / BEST_COMPRESSION > reader->file->size)
+    if (size + (double)(8 + length_size + header_size) != (double)stored_size ||
+        stored_size / BEST_COMPRESSION > reader->file->size)
         return fail_damaged(reader, array->name, "its shape does not match its size");
     reader->unpacked_bytes += fmax(size, (double)storage.count * sizeof(double));
     if (reader->unpacked_bytes > MOST_ARCHIVE_BYTES)
@@ -180,7 +191,8 @@ static bool read_array(Reader *reader, zip_file_t *entry, const zip_stat_t *stat
     if (!bytes)
         return FAIL_MEMORY(reader->context);
     // The checksum is compared on reading past the end.
-    bool read = read_exactly(entry, bytes, (size_t)size) && zip_fread(entry, start, 1) == 0
+    bool read = read_exactly(reader, bytes, (size_t)size) &&
+                        (!reader->entry || zip_fread(reader->entry, start, 1) == 0)
                     ? decode_entries(reader, bytes, &storage, array)
                     : fail_damaged(reader, array->name, "its data are cut short or changed");
     free(bytes);
@@ -206,11 +218,11 @@ static bool read_archive(Reader *reader, NpzArray **arrays, int *count) {
         array->name = arena_format(reader->arena, "%.*s", name_length, status.name);
         if (!array->name)
             return FAIL_MEMORY(reader->context);
-        zip_file_t *entry = zip_fopen_index(reader->archive, i, 0);
-        if (!entry)
+        reader->entry = zip_fopen_index(reader->archive, i, 0);
+        if (!reader->entry)
             return fail_damaged(reader, array->name, zip_strerror(reader->archive));
-        bool read = read_array(reader, entry, &status, array);
-        zip_fclose(entry);
+        bool read = read_array(reader, status.size, array);
+        zip_fclose(reader->entry);
         if (!read)
             return false;
     }
@@ -226,7 +238,8 @@ bool npz_read(Context *context, Arena *arena, const FileBytes *file, NpzArray **
     zip_source_t *source = zip_source_buffer_create(file->bytes, file->size, 0, NULL);
     if (!source)
         return FAIL_MEMORY(context);
-    Reader reader = {context, arena, file, zip_open_from_source(source, ZIP_RDONLY, NULL), 0};
+    Reader reader = {context, arena, file,
+                     .archive = zip_open_from_source(source, ZIP_RDONLY, NULL)};
     if (!reader.archive) {
         zip_source_free(source);
         return FAIL_INPUT(context,
@@ -236,4 +249,10 @@ bool npz_read(Context *context, Arena *arena, const FileBytes *file, NpzArray **
     bool read = read_archive(&reader, arrays, count);
     zip_discard(reader.archive);
     return read;
+}
+
+bool npy_read(Context *context, Arena *arena, const FileBytes *file, NpzArray *array) {
+    Reader reader = {.context = context, .arena = arena, .file = file};
+    *array = (NpzArray){.name = file->path};
+    return read_array(&reader, file->size, array);
 }

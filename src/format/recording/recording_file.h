@@ -12,9 +12,10 @@ typedef struct {
 } Selection;
 
 // Reads CSV or npz. With a scene, its `recording:` block is applied and the result holds only
-// columns of scene_signals; without one, every numeric column is kept under its own name.
+// columns of scene_signals and clouds of its bodies; without one, every numeric column and cloud is
+// kept under its own name.
 // Quaternions stay as written, within a tenth of unit length; with a scene, a row has all four
-// parts or none.
+// parts or none, and a point of a cloud all three axes or none.
 Recording *recording_read(Context *context, const char *path, const Scene *scene,
                           const Selection *selection);
 
@@ -23,13 +24,15 @@ Recording *recording_read(Context *context, const char *path, const Scene *scene
 Recording *recording_read_unmapped(Context *context, const char *path, const Scene *scene,
                                    const Selection *selection);
 
-// A column as an npz holds it: (length), or (trajectory_count, length) in row-major order.
+// A column as an npz holds it: (length), or (trajectory_count, length) in row-major order. A
+// cloud has the further axes (point_count, 3).
 typedef struct {
     const char *name;
     const double *values;
     size_t trajectory_count; // 0: no trajectory axis
     size_t length;
     const char *const *texts; // in place of `values`, for text labels in `trajectory`
+    size_t point_count;       // 0: it is a column
 } RecordingArray;
 
 // As recording_read, from arrays, which are copied. `name` stands for the path in messages.
@@ -38,10 +41,13 @@ Recording *recording_from_arrays(Context *context, const char *name, const Recor
                                  int array_count, const Scene *scene, const Selection *selection);
 
 // Writes npz when the path ends in .npz, and CSV otherwise; the ending of another format is
-// refused.
+// refused. CSV leaves clouds out with a warning, and is refused where nothing else would be left.
 bool recording_write(Context *context, const Recording *recording, const char *path);
 // Whether recording_write could write there, for use before long work.
 bool recording_check_output(Context *context, const char *path);
 
 // Reads `recording.table`, a CSV file with a `trajectory` column, into `arena`.
 const Table *table_read(Context *context, Arena *arena, const char *path);
+
+// Reads a .npy file of shape (N, 3), all finite, into `arena`.
+bool points_read(Context *context, Arena *arena, const char *path, Vec3 **points, int *count);

@@ -19,9 +19,9 @@ static Recording *import_sheet(Context *context, Sheet *sheet, bool laid_out, co
     bool imported =
         laid_out &&
         (!scene || scene_signals(&sheet->arena, scene, &import.signals) || FAIL_MEMORY(context)) &&
-        import_prepare_sources(&import) && import_rows(&import) && import_columns(&import) &&
-        import_select(&import) && import_check_rotations(&import) &&
-        import_drop_unlisted_rows(&import);
+        import_list_clouds(&import) && import_prepare_sources(&import) && import_rows(&import) &&
+        import_clouds(&import) && import_columns(&import) && import_select(&import) &&
+        import_check_rotations(&import) && import_drop_unlisted_rows(&import);
     sheet_free(sheet);
     if (imported)
         return import.recording;

@@ -68,10 +68,36 @@ static bool write_rows(Arena *arena, const Recording *recording, FILE *stream) {
     return true;
 }
 
+static bool has_column_values(const Recording *recording) {
+    for (int i = 0; i < recording->column_count; i++) {
+        const Column *column = &recording->columns[i];
+        for (size_t row = 0; row < recording->row_count; row++)
+            if (!isnan(column->values[row]) && strcmp(column->name, "predicted") != 0)
+                return true;
+    }
+    return false;
+}
+
+static bool leave_out_clouds(Context *context, const Recording *recording, const char *path) {
+    Phrase names = {""};
+    for (int i = 0; i < recording->cloud_count; i++)
+        phrase_list(&names, recording->clouds[i].name);
+    if (!has_column_values(recording))
+        return FAIL_INPUT(context,
+                          "%s: CSV cannot hold arrays of points, and there is nothing else to "
+                          "write (%s); end the name in .npz",
+                          path, names.text);
+    context_warn(context,
+                 "%s: the points are left out (%s), as CSV cannot hold them; .npz keeps them", path,
+                 names.text);
+    return true;
+}
+
 static bool write_csv(Context *context, Arena *arena, const Recording *recording,
                       const char *path) {
     OutputFile file;
-    if (!output_open(context, &file, path))
+    if ((recording->cloud_count && !leave_out_clouds(context, recording, path)) ||
+        !output_open(context, &file, path))
         return false;
     if (write_header(arena, recording, file.stream) && write_rows(arena, recording, file.stream))
         return output_commit(context, &file);
@@ -79,21 +105,29 @@ static bool write_csv(Context *context, Arena *arena, const Recording *recording
     return FAIL_MEMORY(context);
 }
 
-// The values as (trajectories, length), padded with NaN. `values` is NULL when memory runs out.
+// The values as (trajectories, length), or with points as (trajectories, length, points, 3), padded
+// with NaN. `values` is NULL when memory runs out.
 static NpzArray pad_column(Arena *arena, const Recording *recording, const char *name,
-                           const double *values, size_t length) {
-    size_t count = (size_t)recording->trajectory_count;
-    double *padded = ARENA_TAKE(arena, double, count *length);
+                           const double *values, size_t length, size_t points) {
+    size_t count = (size_t)recording->trajectory_count, width = points ? 3 * points : 1;
+    double *padded = arena_take(arena, count * length, width * sizeof *padded);
     for (size_t i = 0; padded && i < count; i++) {
         const Trajectory *trajectory = &recording->trajectories[i];
         for (size_t place = 0; place < length; place++)
-            padded[i * length + place] =
-                place < trajectory->row_count ? values[trajectory->rows[place]] : NAN;
+            for (size_t k = 0; k < width; k++)
+                padded[(i * length + place) * width + k] =
+                    place < trajectory->row_count ? values[trajectory->rows[place] * width + k]
+                                                  : NAN;
     }
+    NpzArray array = {.name = name, .values = padded};
     if (has_labels(recording))
-        return (NpzArray){
-            .name = name, .axis_count = 2, .shape = {count, length}, .values = padded};
-    return (NpzArray){.name = name, .axis_count = 1, .shape = {length}, .values = padded};
+        array.shape[array.axis_count++] = count;
+    array.shape[array.axis_count++] = length;
+    if (points) {
+        array.shape[array.axis_count++] = points;
+        array.shape[array.axis_count++] = 3;
+    }
+    return array;
 }
 
 // Drops the trajectory axis when it only repeats.
@@ -130,18 +164,28 @@ static bool write_npz(Context *context, Arena *arena, const Recording *recording
         if (recording->trajectories[i].row_count > length)
             length = recording->trajectories[i].row_count;
     int count = recording->column_count + 1;
-    if ((double)length * recording->trajectory_count * (count + 1) > MOST_SHEET_CELLS)
+    double width = count + 1;
+    for (int i = 0; i < recording->cloud_count; i++)
+        width += 3.0 * recording->clouds[i].point_count;
+    if ((double)length * recording->trajectory_count * width > MOST_SHEET_CELLS)
         return FAIL_INPUT(context,
                           "%s would hold more than %d numbers, with every trajectory padded to the "
-                          "longest; write CSV, or fewer trajectories at a time",
-                          path, MOST_SHEET_CELLS);
-    NpzArray *arrays = ARENA_TAKE(arena, NpzArray, count + 1);
+                          "longest; write %s, or fewer trajectories at a time",
+                          path, MOST_SHEET_CELLS, recording->cloud_count ? "fewer rows" : "CSV");
+    NpzArray *arrays = ARENA_TAKE(arena, NpzArray, count + recording->cloud_count + 1);
     if (!arrays)
         return FAIL_MEMORY(context);
     for (int i = 0; i < count; i++) {
         Column column = i ? recording->columns[i - 1] : (Column){"t", recording->time};
-        arrays[i] = pad_column(arena, recording, column.name, column.values, length);
+        arrays[i] = pad_column(arena, recording, column.name, column.values, length, 0);
         if (!arrays[i].values)
+            return FAIL_MEMORY(context);
+    }
+    for (int i = 0; i < recording->cloud_count; i++) {
+        const Cloud *cloud = &recording->clouds[i];
+        arrays[count] = pad_column(arena, recording, cloud->name, (const double *)cloud->values,
+                                   length, (size_t)cloud->point_count);
+        if (!arrays[count++].values)
             return FAIL_MEMORY(context);
     }
     if (has_labels(recording)) {

@@ -16,12 +16,15 @@ static int compare_names(const void *a, const void *b) {
 }
 
 bool sheet_finish(Context *context, Sheet *sheet) {
+    double width = 0;
+    for (int i = 0; i < sheet->column_count; i++)
+        width += (double)sheet_width(&sheet->columns[i]);
     if (sheet->column_count > MOST_SHEET_COLUMNS ||
-        (double)sheet->row_count * sheet->column_count > MOST_SHEET_CELLS)
+        (double)sheet->row_count * width > MOST_SHEET_CELLS)
         return FAIL_INPUT(context,
-                          "%s has %zu rows of %d columns, and the limits are %d columns and %d "
+                          "%s has %zu rows of %.0f columns, and the limits are %d columns and %d "
                           "cells; split it",
-                          sheet->path, sheet->row_count, sheet->column_count, MOST_SHEET_COLUMNS,
+                          sheet->path, sheet->row_count, width, MOST_SHEET_COLUMNS,
                           MOST_SHEET_CELLS);
     sheet->by_name = ARENA_TAKE(&sheet->arena, SheetColumn *, sheet->column_count);
     if (!sheet->by_name)
@@ -60,8 +63,8 @@ static int match_rank(const SheetColumn *column, const char *name, Match match) 
            (strcasecmp(column->header, name) == 0 || strcasecmp(column->name, name) == 0);
 }
 
-bool sheet_find(Context *context, Sheet *sheet, const char *name, Match match,
-                SheetColumn **column) {
+bool sheet_find_any(Context *context, Sheet *sheet, const char *name, Match match,
+                    SheetColumn **column) {
     const char *bare_name, *unit;
     if (!header_split(&sheet->arena, name, &bare_name, &unit))
         return FAIL_MEMORY(context);
@@ -88,7 +91,27 @@ bool sheet_find(Context *context, Sheet *sheet, const char *name, Match match,
                           (int)(rival - sheet->columns) + 1, name);
     if (best)
         best->used = best->taken = true;
-    return !best || !best->fault || FAIL_INPUT(context, "%s", best->fault);
+    return true;
+}
+
+bool sheet_find(Context *context, Sheet *sheet, const char *name, Match match,
+                SheetColumn **column) {
+    return sheet_find_any(context, sheet, name, match, column) &&
+           (!*column || !(*column)->fault || FAIL_INPUT(context, "%s", (*column)->fault));
+}
+
+bool sheet_find_cloud(Context *context, Sheet *sheet, const char *name, Match match,
+                      SheetColumn **column) {
+    if (!sheet_find_any(context, sheet, name, match, column))
+        return false;
+    if (!*column || (*column)->point_count)
+        return true;
+    if ((*column)->cloud_fault)
+        return FAIL_INPUT(context, "%s", (*column)->cloud_fault);
+    return FAIL_INPUT(context,
+                      "%s: the column \"%.80s\" cannot hold a body's points; save them in an npz, "
+                      "with the shape (T, N, 3)",
+                      sheet_header_place(sheet).text, (*column)->header);
 }
 
 static size_t array_entry(const SheetColumn *column, size_t row) {
@@ -121,8 +144,27 @@ static bool read_flag(const Sheet *sheet, const SheetColumn *column, size_t row,
     return *value || strcasecmp(text, "false") == 0;
 }
 
+static bool read_cloud(Context *context, const Sheet *sheet, const SheetColumn *column,
+                       double *values) {
+    size_t width = sheet_width(column);
+    for (size_t row = 0; row < sheet->row_count; row++) {
+        const double *entry = column->values + array_entry(column, row) * width;
+        for (size_t k = 0; k < width; k++) {
+            if (isinf(entry[k]))
+                return FAIL_INPUT(context,
+                                  "%s: point %zu of the array \"%.80s\" is infinite; write finite "
+                                  "numbers, or NaN if it was not measured",
+                                  sheet_place(sheet, row).text, k / 3, column->header);
+            values[row * width + k] = entry[k];
+        }
+    }
+    return true;
+}
+
 bool sheet_numbers(Context *context, const Sheet *sheet, const SheetColumn *column,
                    double *values) {
+    if (column->point_count)
+        return read_cloud(context, sheet, column, values);
     bool flags = strcasecmp(column->name, "predicted") == 0;
     size_t first_bad = sheet->row_count;
 #pragma omp parallel for if (sheet->row_count >= ROWS_WORTH_THREADS)                               \

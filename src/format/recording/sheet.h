@@ -19,6 +19,9 @@ typedef struct {
     const char *const *texts;
     size_t repeat, period;
     const char *fault; // why an array cannot be a column, as a whole message; or NULL
+    // In an array of points that entry is `point_count` vectors.
+    size_t point_count;
+    const char *cloud_fault; // as `fault`, for an array that is not one of points
     bool used;
     bool taken;  // so that no other name matches it in another letter case
     bool hidden; // from everything but the scene's column rules
@@ -59,11 +62,23 @@ typedef enum {
 bool sheet_find(Context *context, Sheet *sheet, const char *name, Match match,
                 SheetColumn **column);
 
+// The same for an array of points.
+bool sheet_find_cloud(Context *context, Sheet *sheet, const char *name, Match match,
+                      SheetColumn **column);
+// The same for an array of any shape.
+bool sheet_find_any(Context *context, Sheet *sheet, const char *name, Match match,
+                    SheetColumn **column);
+
+// How many numbers it has in each row.
+static inline size_t sheet_width(const SheetColumn *column) {
+    return column->point_count ? 3 * column->point_count : 1;
+}
+
 // A number in an array is spelled into `buffer`.
 const char *sheet_text(const Sheet *sheet, const SheetColumn *column, size_t row,
                        char buffer[NUMBER_TEXT_SIZE]);
 CellKind sheet_number(const Sheet *sheet, const SheetColumn *column, size_t row, double *value);
-// Every row of a column, with no change of unit. A word or an infinity is bad input.
+// Every row of a column or cloud, with no change of unit. A word or an infinity is bad input.
 bool sheet_numbers(Context *context, const Sheet *sheet, const SheetColumn *column, double *values);
 
 // For messages.

@@ -113,6 +113,14 @@ bool name_is_input(const char *name) {
     return has_ending(name, " fx fy fz tx ty tz force torque ");
 }
 
+bool name_is_cloud(const char *name) {
+    return has_ending(name, " points velocities forces ");
+}
+
+bool name_is_cloud_input(const char *name) {
+    return has_ending(name, " forces ");
+}
+
 bool name_is_time(const char *name) {
     const char *const *known = TIME_NAMES;
     while (*known && strcasecmp(name, *known) != 0)

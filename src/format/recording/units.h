@@ -30,6 +30,9 @@ bool header_split(Arena *arena, const char *header, const char **name, const cha
 // By the ending: NAME.x, NAME.qw, NAME.angle and so on; NAME.fx, NAME.torque and so on.
 bool name_is_state(const char *name);
 bool name_is_input(const char *name);
+// NAME.points, NAME.velocities or NAME.forces; and the last of those alone.
+bool name_is_cloud(const char *name);
+bool name_is_cloud_input(const char *name);
 // `t` and the other names for it, best first; ends with NULL.
 extern const char *const TIME_NAMES[];
 bool name_is_time(const char *name);
