@@ -13,16 +13,31 @@ typedef struct {
     int node_count, cell_count, face_count;
     double spacing; // m: the usual distance between neighbouring nodes
     double volume;  // m^3: of the shape itself, which the cells only approximate
+    Mat3 to_steps;  // takes an offset to units of the spacing, which may differ by direction
+    // The nodes that share a cell with node i, or a link if there are no cells, are
+    // neighbours[first_neighbour[i]] up to neighbours[first_neighbour[i + 1]].
+    int *first_neighbour, *neighbours;
+    IndexPair coincident; // set with LATTICE_COINCIDENT
 } Lattice;
 
-typedef enum { LATTICE_MADE, LATTICE_NO_VOLUME, LATTICE_NO_MEMORY } LatticeResult;
+typedef enum {
+    LATTICE_MADE,
+    LATTICE_NO_VOLUME, // the shape encloses nothing; there are no points, or one is not finite
+    LATTICE_NO_MEMORY,
+    LATTICE_COINCIDENT // two points are within a millionth of the cloud's size of each other
+} LatticeResult;
 
-// Fills the union of bounded shapes with about `node_count` nodes.
+// Fills the union of bounded shapes with about `node_count` nodes, and at least 8. The nodes are
+// those of a grid, five cells to a cube, with the outer ones moved onto the surface as far as
+// leaves every cell 0.35 steps high. So a wall that is thinner than that is thickened.
+// Nodes and cells are numbered in slabs along the longest axis.
 LatticeResult lattice_fill(Arena *arena, const Shape *parts, int part_count, int node_count,
                            Lattice *lattice);
 
 // The nodes are these points, in this order, with equal shares. Cells do not bridge hollows.
 // Points in one plane or line make a lattice without cells or faces.
+// A grid's cubes are each cut into six cells, about the diagonal along which the numbers rise.
+// Other clouds may have thin cells inside.
 LatticeResult lattice_of_points(Arena *arena, const Vec3 *points, int count, Lattice *lattice);
 
 // The pairs of nodes that springs join, sorted. Returns their count, or -1 when memory runs out.

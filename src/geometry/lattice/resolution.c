@@ -1,0 +1,126 @@
+// Chooses a grid by trials. The last trial's count predicts those of the grids near it.
+#include <string.h>
+
+#include "geometry/lattice/cubes.h"
+
+enum { MOST_TRIALS = 10, MOST_CUBES = KEY_RANGE - 2, CHOICES = 5 };
+
+typedef struct {
+    FillGrid grid;
+    double nodes;
+} Trial;
+
+typedef struct {
+    const Solid *solid;
+    bool is_box;
+    double wanted;
+    double occupancy; // the share of a grid's nodes that the solid is expected to use
+    Trial trials[MOST_TRIALS];
+    int trial_count;
+} Search;
+
+static double all_nodes(const FillGrid *grid) {
+    return (grid->cubes[0] + 1.0) * (grid->cubes[1] + 1.0) * (grid->cubes[2] + 1.0);
+}
+
+// What is wrong with a grid, in units of the logarithm of its count's error.
+static double fault(const Search *search, const FillGrid *grid, double nodes) {
+    double miss = fabs(log(larger(nodes, 1e-3) / search->wanted));
+    double longest = 0, shortest = INFINITY;
+    int odd = 0;
+    for (int k = 0; k < 3; k++) {
+        longest = larger(longest, AXIS(grid->pitch, k));
+        if (grid->cubes[k] > 1) // a single layer is as thick as the solid
+            shortest = smaller(shortest, AXIS(grid->pitch, k));
+        odd += grid->cubes[k] % 2;
+    }
+    double stretch = log(longest / smaller(shortest, longest));
+    // Cells that are long along a beam make it too stiff.
+    double along = larger(0, log(grid->pitch.x / larger(grid->pitch.y, grid->pitch.z)));
+    // The cells' pattern is its own mirror image along axes with an even count. With two or three
+    // odd counts it keeps half turns, which still hold the centre of mass in its place.
+    double lopsided = search->is_box ? 0 : (odd == 1 ? 1 : 0.02 * odd);
+    return miss + 3 * larger(0, miss - 0.12) + 0.3 * stretch + 3 * larger(0, stretch - 0.3) +
+           0.3 * along + lopsided;
+}
+
+static const Trial *earlier_trial(const Search *search, const FillGrid *grid) {
+    for (int t = 0; t < search->trial_count; t++)
+        if (!memcmp(search->trials[t].grid.cubes, grid->cubes, sizeof grid->cubes))
+            return &search->trials[t];
+    return NULL;
+}
+
+// The fractional counts of true cubes that would give this many nodes to the whole box.
+static Vec3 ideal_cubes(Vec3 size, double nodes) {
+    double low = size.x / MOST_CUBES, high = size.x;
+    Vec3 cubes = {1, 1, 1};
+    for (int k = 0; k < 40; k++) {
+        double pitch = sqrt(low * high);
+        cubes = vec3(size.x / pitch, larger(1, size.y / pitch), larger(1, size.z / pitch));
+        *((cubes.x + 1) * (cubes.y + 1) * (cubes.z + 1) > nodes ? &low : &high) = pitch;
+    }
+    return cubes;
+}
+
+// Tries counts across near the ideal ones, and for each the counts along that suit them.
+static FillGrid most_promising(const Search *search) {
+    double nodes = search->wanted / search->occupancy, least = INFINITY;
+    Vec3 ideal = ideal_cubes(search->solid->size, nodes);
+    FillGrid best = fill_grid(search->solid, (int[]){1, 1, 1});
+    for (int k = 0; k < 2 * CHOICES * CHOICES * CHOICES; k++) {
+        int shifts[4] = {k % CHOICES, k / CHOICES % CHOICES, k / CHOICES / CHOICES % CHOICES, k};
+        int cubes[3];
+        for (int axis = 2; axis >= 0; axis--) {
+            double middle = AXIS(ideal, axis);
+            if (axis == 0 && shifts[3] >= CHOICES * CHOICES * CHOICES)
+                middle = nodes / ((cubes[1] + 1.0) * (cubes[2] + 1.0)) - 1;
+            int shift = shifts[axis] - CHOICES / 2;
+            cubes[axis] = (int)clamp(round(middle) + shift, 1, MOST_CUBES);
+        }
+        FillGrid grid = fill_grid(search->solid, cubes);
+        const Trial *known = earlier_trial(search, &grid);
+        double score =
+            fault(search, &grid, known ? known->nodes : search->occupancy * all_nodes(&grid));
+        if (score < least - 1e-9)
+            least = score, best = grid;
+    }
+    return best;
+}
+
+static bool run_trial(Trial *trial, KeyMap *cubes) {
+    KeyMap nodes = {0};
+    bool done = cubes_in_solid(&trial->grid, cubes) && nodes_of_cubes(cubes, &nodes);
+    trial->nodes = nodes.count;
+    key_map_free(&nodes);
+    return done;
+}
+
+// A thin wall takes more nodes than its volume tells, so the first trial errs on the coarse side.
+bool cubes_for_count(const Solid *solid, int node_count, FillGrid *grid, KeyMap *cubes) {
+    double filled = solid->volume / (solid->size.x * solid->size.y * solid->size.z);
+    Search search = {.solid = solid,
+                     .is_box = filled > 1 - 1e-6,
+                     .wanted = larger(8, node_count),
+                     .occupancy = clamp(filled, 0.1, 1)};
+    double least = INFINITY;
+    while (search.trial_count < MOST_TRIALS) {
+        Trial trial = {most_promising(&search), 0};
+        if (earlier_trial(&search, &trial.grid))
+            break;
+        KeyMap found = {0};
+        bool done = run_trial(&trial, &found);
+        double score = fault(&search, &trial.grid, trial.nodes);
+        if (score < least) {
+            KeyMap worse = *cubes;
+            *cubes = found, found = worse;
+            *grid = trial.grid, least = score;
+        }
+        key_map_free(&found);
+        if (!done || least < 0.04)
+            return done;
+        search.trials[search.trial_count++] = trial;
+        search.occupancy = larger(trial.nodes / all_nodes(&trial.grid), search.occupancy / 64);
+    }
+    return true;
+}
