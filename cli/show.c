@@ -1,15 +1,22 @@
+#include <fnmatch.h>
 #include <string.h>
 
 #include "print.h"
 #include "run.h"
 
+static bool is_mesh_path(const char *path) {
+    return fnmatch("*.@(obj|stl|ply|gltf|glb)", path, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
+}
+
 static bool show(Run *run) {
     const char *path = run->arguments.files[0];
     char *json;
+    if (run->arguments.scene && (is_scene_path(path) || is_mesh_path(path)))
+        return run_fail(run, VV_BAD_INPUT, "%s is a %s; --scene goes with a recording", path,
+                        is_mesh_path(path) ? "mesh" : "scene");
+    if (is_mesh_path(path))
+        return run_describe(run, vv_mesh_describe(run->context, path, &json), &json);
     if (is_scene_path(path)) {
-        if (run->arguments.scene)
-            return run_fail(run, VV_BAD_INPUT, "%s is a scene; --scene goes with a recording",
-                            path);
         return run_read_scene(run, path) &&
                run_describe(run, vv_scene_describe(run->context, run->scene, &json), &json);
     }
@@ -79,7 +86,7 @@ static void print_entries(json_t *entries, int indent, int levels) {
 }
 
 static void print_show(const json_t *result) {
-    if (json_object_get(result, "bodies"))
+    if (json_object_get(result, "bodies") || json_object_get(result, "triangles"))
         print_entries((json_t *)result, 0, 1);
     else
         print_recording(result);
@@ -90,11 +97,12 @@ static const struct argp_option FLAGS[] = {
 
 const Command COMMAND_SHOW = {
     .name = "show",
-    .summary = "say what was understood from a scene or a recording",
+    .summary = "say what was understood from a scene, a recording or a mesh",
     .usage = "FILE [--scene SCENE]",
     .help = "For a scene (.yaml): its bodies with their mass, inertia and centre of mass, what is "
             "fitted, and the columns that it reads. For a recording: its trajectories, rate and "
-            "columns."
+            "columns. For a mesh (.obj, .stl, .ply, .gltf, .glb): its size, volume and centre, and "
+            "how it collides."
             "\vExample:\n  visviva show tosses.csv --scene scene.yaml",
     .flags = FLAGS,
     .least_files = 1,

@@ -68,6 +68,8 @@ vv_status vv_scene_read(vv_context *context, const char *path, vv_scene **scene)
 vv_status vv_scene_parse(vv_context *context, const char *text, const char *path, vv_scene **scene);
 vv_status vv_scene_describe(vv_context *context, const vv_scene *scene, char **json);
 void vv_scene_free(vv_scene *scene);
+// What a scene would understand from an OBJ, STL, PLY or glTF file.
+vv_status vv_mesh_describe(vv_context *context, const char *path, char **json);
 
 // ---- Recordings ----
 

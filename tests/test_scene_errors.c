@@ -47,7 +47,7 @@ static void refuses_wrong_bodies(void **state) {
         {"shape: {plane: [0, 0, 1]}, fixed: false", "plane cannot move"},
         {"shape: {sphere: 1, box: 1}", "list of parts"},
         {"shape: sphere", "found \"sphere\""},
-        {"shape: {mesh: a.obj}", "\"mesh\" is not supported yet"},
+        {"shape: {mesh: a.obj}", "a.obj: cannot read it"},
         {"kind: soft, nodes: 5", "\"soft\" is not supported yet"},
         {"kind: particle, spin: [0, 0, 1]", "does not turn"},
         {"fixed: true, driven: true", "keep one"},

@@ -1,4 +1,5 @@
 #include "api/call.h"
+#include "api/describe_mesh.h"
 #include "api/handles.h"
 #include "api/json.h"
 #include "model/learned.h"
@@ -34,8 +35,10 @@ static json_t *describe_shapes(const Scene *scene, const Body *body) {
     for (int i = 0; i < body->part_count; i++) {
         const Shape *shape = &body->parts[i].shape;
         int count = shape->kind->size_count[scene->dimensions == 3];
-        json_push(&shapes, json_pack("{ss so}", "kind", shape->kind->name, "size",
-                                     json_finite_array(&AXIS(shape->size.value, 0), count)));
+        json_push(&shapes, shape->mesh
+                               ? describe_mesh_shape(shape)
+                               : json_pack("{ss so}", "kind", shape->kind->name, "size",
+                                           json_finite_array(&AXIS(shape->size.value, 0), count)));
     }
     return shapes;
 }

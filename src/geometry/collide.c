@@ -1,5 +1,5 @@
 // Sends each pair of shapes to the cheapest routine that can take it.
-#include "geometry/meeting.h"
+#include "geometry/collide_mesh.h"
 #include "geometry/touch.h"
 
 static void collide_spheres(Tape *tape, const Shape *a, const Shape *b, double margin,
@@ -43,8 +43,25 @@ static void swap_sides(Tape *tape, Manifold *manifold) {
         manifold->touches[k].normal = real3_scale(tape, real(-1), manifold->touches[k].normal);
 }
 
+static void collide_with_mesh(Tape *tape, const Shape *other, const Shape *mesh, double margin,
+                              Manifold *manifold) {
+    if (other->kind->unbounded) {
+        collide_mesh_with_plane(tape, mesh, other, margin, manifold);
+        swap_sides(tape, manifold);
+    } else if (other->kind == &SHAPE_SPHERE) {
+        collide_ball_with_mesh(tape, other, mesh, margin, manifold);
+    } else {
+        collide_surfaces(tape, other, mesh, margin, manifold);
+    }
+}
+
 void collide(Tape *tape, const Shape *a, const Shape *b, double margin, Manifold *manifold) {
-    if (b->kind->unbounded) {
+    if (b->mesh) {
+        collide_with_mesh(tape, a, b, margin, manifold);
+    } else if (a->mesh) {
+        collide_with_mesh(tape, b, a, margin, manifold);
+        swap_sides(tape, manifold);
+    } else if (b->kind->unbounded) {
         collide_with_plane(tape, a, b, margin, manifold);
     } else if (a->kind->unbounded) {
         collide_with_plane(tape, b, a, margin, manifold);

@@ -1,4 +1,4 @@
-// Where two convex shapes touch, or soon may.
+// Where two shapes touch, or soon may.
 #pragma once
 
 #include "geometry/shape.h"
@@ -15,6 +15,8 @@ enum { MOST_TOUCHES = 16 };
 typedef struct {
     // A lower bound on the distance, which tends to the distance as they close, and the direction
     // (from b towards a) along which the shapes are that far apart. Set whatever the margin.
+    // A concave mesh within the margin leaves only the room between the hulls, which may be 0: the
+    // touches' gaps tell the distance.
     double separation;
     Vec3 axis;
     int count;

@@ -1,22 +1,24 @@
-// Convex shapes. Each kind is a file that fills one ShapeKind.
+// Shapes, all convex but for a mesh. Each kind is a file that fills one ShapeKind.
 #pragma once
 
 #include "math/rotation.h"
 
 typedef struct ShapeKind ShapeKind;
+typedef struct Mesh Mesh;
 
 // `size` holds the numbers as a scene writes them, unused ones zero:
 //   sphere (R), box (full edges; z is 0 in 2D), capsule and cylinder (R, LENGTH),
-//   plane (its unit normal, with the pose's position on the surface).
+//   plane (its unit normal, with the pose's position on the surface), mesh (its scale).
 // A capsule or cylinder lies along z, a capsule in 2D along y. LENGTH leaves out a capsule's caps.
 typedef struct {
     const ShapeKind *kind;
     Real3 size;
-    Pose pose;   // of its centre
-    bool planar; // in a 2D scene: everything lies in z = 0 and turns about z
+    Pose pose;        // of its centre
+    bool planar;      // in a 2D scene: everything lies in z = 0 and turns about z
+    const Mesh *mesh; // or NULL. Its `moments.center`, not its file's origin, is at the pose
 } Shape;
 
-// Solid and uniform, about the centre and in the shape's own axes, which are principal.
+// Solid and uniform, about the centre and in the shape's own axes.
 typedef struct {
     Real volume;    // the area in 2D
     Real3 gyration; // moments of inertia per unit mass, m^2; in 2D only z counts
@@ -50,8 +52,11 @@ struct ShapeKind {
     bool unbounded;    // a plane: it has no mass and cannot move
     bool round;        // turning it about its centre changes nothing
     ShapeMass (*mass)(Tape *tape, const Shape *shape);
+    // The inertia tensor's entries yz, xz and xy per unit mass. NULL: its axes are principal.
+    Real3 (*products)(Tape *tape, const Shape *shape);
     double (*outer_radius)(const Shape *shape); // of the least ball about its centre that holds it
-    double (*inner_radius)(const Shape *shape); // of the largest ball (disk) that it holds
+    double (*inner_radius)(const Shape *shape); // of the largest ball (disk) that it holds;
+                                                // of a concave mesh, half its mean thickness
 
     // What `collide` asks of a bounded shape. Points and directions are in the shape's frame.
     Real3 (*extents)(Tape *tape, const Shape *shape);    // the lengths that scale its anchors
@@ -59,12 +64,13 @@ struct ShapeKind {
     Nearest (*nearest)(const Shape *shape, Vec3 point);
     // Lists the features that a neighbour in the direction `toward` may meet; NULL: all of them.
     int (*features)(const Shape *shape, const Vec3 *toward, Feature *features);
-    // Lists the directions of its edges or faces, once each whatever their sign.
+    // Lists the directions of its edges or faces, once each whatever their sign. Not of a mesh.
     int (*directions)(const Shape *shape, FeatureType type, Vec3 *directions);
 };
 
 extern const ShapeKind SHAPE_SPHERE, SHAPE_BOX, SHAPE_CAPSULE, SHAPE_CYLINDER, SHAPE_PLANE;
-extern const ShapeKind *const SHAPE_KINDS[]; // ends with NULL
+extern const ShapeKind *const SHAPE_KINDS[]; // those, which numbers alone describe; ends with NULL
+extern const ShapeKind SHAPE_MESH;
 
 // A rim that is tilted less than this (rad) lies flat: it has no lowest point worth following.
 #define FLAT_TILT 1e-4

@@ -1,5 +1,7 @@
 #include "model/mass.h"
 
+#include "geometry/mesh.h"
+
 // m^2: a body with no shape and no inertia turns like a solid ball of radius 0.1 m.
 static const double SHAPELESS_GYRATION = 0.004;
 
@@ -32,6 +34,18 @@ static Real total_volume(Tape *tape, const Body *body, Real3 *centroid) {
     return volume;
 }
 
+// For each two of the shape's axes, p (a b' + b a') = p/2 ((a + b)(a + b)' - (a - b)(a - b)').
+static void add_products(Tape *tape, Real33 *tensor, Real mass, const Shape *shape) {
+    Real3 products = shape->kind->products(tape, shape);
+    for (int k = 0; k < 3; k++)
+        for (int sign = -1; sign <= 1; sign += 2) {
+            Vec3 diagonal = vec3_add_scaled(vec3_axis((k + 1) % 3), sign, vec3_axis((k + 2) % 3));
+            Real weight = real_times(tape, 0.5 * sign, real_mul(tape, mass, real3_at(products, k)));
+            add_outer(tape, tensor, weight,
+                      rotation_apply(tape, shape->pose.rotation, real3(diagonal)));
+        }
+}
+
 // The parallel-axis theorem, with |d|^2 1 - d d' written as a sum over the axes e of (e x d)(e x
 // d)'.
 static Real33 uniform_inertia(Tape *tape, const Body *body, Real density, Real3 centroid) {
@@ -48,6 +62,8 @@ static Real33 uniform_inertia(Tape *tape, const Body *body, Real density, Real3 
             if (body->part_count > 1)
                 add_outer(tape, &tensor, mass, real3_cross(tape, axis, offset));
         }
+        if (shape->kind->products)
+            add_products(tape, &tensor, mass, shape);
     }
     return tensor;
 }
@@ -93,12 +109,26 @@ static bool is_isotropic(const SceneBody *written, const Real33 *tensor) {
     return true;
 }
 
+static bool check_volumes(Context *context, const Scene *scene, const SceneBody *written) {
+    for (int p = 0; p < written->part_count; p++) {
+        const Mesh *mesh = written->parts[p].mesh;
+        if (mesh && !(mesh->moments.volume > 0))
+            return FAIL_INPUT(context,
+                              "%s:%d: the mesh of '%s' has no volume: %s is a sheet that encloses "
+                              "nothing; give it a thickness, or make the body `fixed` or `driven`",
+                              scene->path, written->line, written->name, mesh->path);
+    }
+    return true;
+}
+
 bool body_evaluate_mass(Context *context, Tape *tape, const Model *model, const SceneBody *written,
                         Body *body) {
     if (body->motion != MOTION_FREE) {
         body->isotropic = true;
         return true;
     }
+    if (!check_volumes(context, model->scene, written))
+        return false;
     Real3 centroid;
     Real volume = total_volume(tape, body, &centroid);
     body->center = written->has_center ? model_vector(tape, model, written->center) : centroid;

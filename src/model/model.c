@@ -4,6 +4,7 @@
 
 #include "model/learned.h"
 #include "model/mass.h"
+#include "model/part.h"
 
 static int compare_pairs(const void *left, const void *right) {
     const IndexPair *p = left, *q = right;
@@ -70,32 +71,9 @@ Real3 model_vector(Tape *tape, const Model *model, const NumberId ids[3]) {
     return real3_join(tape, model->numbers[ids[0]], model->numbers[ids[1]], model->numbers[ids[2]]);
 }
 
-static bool is_turned(const Placement *placement) {
-    return placement->turn[0] || placement->turn[1] || placement->turn[2] || placement->turn[3];
-}
-
 static Pose evaluate_placement(Tape *tape, const Model *model, const Placement *placement,
                                bool planar) {
-    Pose pose = {model_vector(tape, model, placement->position), rotation(quat_identity())};
-    Real first = model->numbers[placement->turn[0]];
-    if (planar)
-        pose.rotation = rotation_exp(tape, real3_join(tape, real(0), real(0), first));
-    else if (is_turned(placement))
-        pose.rotation =
-            rotation_from_quaternion(tape, first, model_vector(tape, model, &placement->turn[1]));
-    return pose;
-}
-
-static Shape evaluate_shape(Tape *tape, const Model *model, const ScenePart *part) {
-    bool planar = model->scene->dimensions == 2;
-    Shape shape = {part->kind, model_vector(tape, model, part->size),
-                   evaluate_placement(tape, model, &part->placement, planar), planar};
-    if (part->kind->unbounded) {
-        shape.size = real3_unit(tape, shape.size);
-        Real3 surface = real3_scale(tape, model->numbers[part->offset], shape.size);
-        shape.pose.position = pose_apply(tape, &shape.pose, surface);
-    }
-    return shape;
+    return placement_pose(tape, model->numbers, placement, planar);
 }
 
 // Moves the parts to the centre of mass, and measures how far they reach from it.
@@ -129,7 +107,8 @@ static bool evaluate_body(Context *context, Tape *tape, const Model *model,
         return true;
     }
     for (int p = 0; p < body->part_count; p++)
-        body->parts[p].shape = evaluate_shape(tape, model, &written->parts[p]);
+        body->parts[p].shape =
+            part_shape(tape, model->numbers, &written->parts[p], model->scene->dimensions == 2);
     if (!body_evaluate_mass(context, tape, model, written, body))
         return false;
     center_parts(tape, body);

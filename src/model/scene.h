@@ -41,7 +41,8 @@ typedef struct {
 
 typedef struct {
     const ShapeKind *kind;
-    NumberId size[3]; // a plane's normal, of any length
+    NumberId size[3]; // a plane's normal, of any length; a mesh's scale
+    const Mesh *mesh; // or NULL; parts that name one file share it
     NumberId offset;  // planes only
     Placement placement;
 } ScenePart;

@@ -1,6 +1,8 @@
 // A body's `shape`: one part, or a list of them.
 #include <string.h>
 
+#include "format/mesh/mesh_file.h"
+#include "format/scene/paths.h"
 #include "format/scene/reader.h"
 
 enum { MOST_PART_KEYS = 32 };
@@ -22,25 +24,44 @@ bool read_placement(Reader *reader, const Node *owner, Placement *placement) {
                     "a quaternion cannot be zero; write [1, 0, 0, 0] for no turn"));
 }
 
+static bool offer_kind(Reader *reader, const Node *node, const ShapeKind *offered,
+                       const ShapeKind **kind) {
+    if (!node_get(node, offered->name))
+        return true;
+    if (*kind)
+        return FAIL_AT(reader->source, node,
+                       "\"%s\" and \"%s\" are in one part; write a compound as a list of parts",
+                       (*kind)->name, offered->name);
+    *kind = offered;
+    return true;
+}
+
 static bool find_kind(Reader *reader, const Node *node, const ShapeKind **kind) {
     const char *keys[MOST_PART_KEYS] = {0};
     int count = 0;
+    if (node_get(node, "points"))
+        return FAIL_AT(
+            reader->source, node_get(node, "points"),
+            "only a soft body takes points, as its whole shape; write `kind: soft`, or use `mesh`");
     for (const ShapeKind *const *offered = SHAPE_KINDS; *offered; offered++) {
         keys[count++] = (*offered)->name;
-        if (!node_get(node, (*offered)->name))
-            continue;
-        if (*kind)
-            return FAIL_AT(reader->source, node,
-                           "\"%s\" and \"%s\" are in one part; write a compound as a list of parts",
-                           (*kind)->name, (*offered)->name);
-        *kind = *offered;
+        if (!offer_kind(reader, node, *offered, kind))
+            return false;
     }
+    if (!offer_kind(reader, node, &SHAPE_MESH, kind))
+        return false;
+    keys[count++] = SHAPE_MESH.name;
     keys[count++] = "position";
     keys[count++] = "orientation";
     if (!*kind || (*kind)->unbounded)
-        keys[count] = "offset";
-    if (node->kind == NODE_MAP &&
-        !expect_keys(reader->source, node, (Vocabulary){keys, WORDS("mesh", "points")}))
+        keys[count++] = "offset";
+    if (!*kind || *kind == &SHAPE_MESH) {
+        keys[count++] = "scale";
+        keys[count++] = "up";
+    }
+    if (!*kind)
+        keys[count] = "points";
+    if (node->kind == NODE_MAP && !expect_keys(reader->source, node, (Vocabulary){.known = keys}))
         return false;
     return *kind || FAIL_AT(reader->source, node,
                             "expected a shape and its size, found %s; write {sphere: 0.1}, "
@@ -70,9 +91,67 @@ static bool read_size(Reader *reader, const Node *size, ScenePart *part) {
     return true;
 }
 
-static bool read_part(Reader *reader, const Node *node, ScenePart *part) {
+// Looks back from the body that is being read, since bodies that share a file tend to be
+// neighbours.
+static const Mesh *find_mesh(const Scene *scene, const SceneBody *body, const char *path,
+                             bool y_up) {
+    bool listed = body >= scene->bodies && body < scene->bodies + scene->body_count;
+    for (long b = listed ? body - scene->bodies : scene->body_count - 1; b >= 0; b--)
+        for (int p = 0; p < scene->bodies[b].part_count; p++) {
+            const Mesh *mesh = scene->bodies[b].parts[p].mesh;
+            if (mesh && mesh->y_up == y_up && strcmp(mesh->path, path) == 0)
+                return mesh;
+        }
+    return NULL;
+}
+
+static bool load_mesh(Reader *reader, const Node *file, const char *path, bool y_up,
+                      const Mesh **mesh) {
+    Context *context = reader->source->context, own = {0};
+    *mesh = mesh_read(&own, &reader->scene->arena, path, y_up);
+    if (!*mesh)
+        return own.status == STATUS_BAD_INPUT ? FAIL_AT(reader->source, file, "%s", own.message)
+                                              : FAIL_RUN(context, "%s", own.message);
+    if (!(*mesh)->surface.triangle_count)
+        return FAIL_AT(
+            reader->source, file, "the mesh has no volume and no surface: %s; use another file",
+            (*mesh)->triangle_count ? "none of its faces has an area"
+                                    : "it has no faces, and its points lie in one plane");
+    if (!(*mesh)->triangle_count)
+        context_warn(context, "%s:%d: %s has points but no faces, so its convex hull is used",
+                     reader->scene->path, file->line, path);
+    return true;
+}
+
+static bool read_mesh(Reader *reader, const Node *node, const SceneBody *body, ScenePart *part) {
+    const Node *file = node_get(node, "mesh"), *scale = node_get(node, "scale"),
+               *up = node_get(node, "up");
+    const Use factor = {"", DOMAIN_POSITIVE};
+    const char *written = NULL;
+    if (reader->scene->dimensions == 2)
+        return FAIL_AT(reader->source, file, "there is no \"mesh\" in 2D; use another shape");
+    if (!read_word(reader->source, file, &written))
+        return false;
+    int y_up = is_gltf_path(written);
+    if (!read_choice(reader->source, up, (Vocabulary){.known = WORDS("z", "y")}, &y_up) ||
+        !(scale ? read_number(reader, scale, factor, part->size)
+                : add_default(reader, "scale", factor, 1, part->size)))
+        return false;
+    if (!y_up && is_gltf_path(written))
+        return FAIL_AT(reader->source, up,
+                       "glTF always has y up; remove \"up\", and turn the part with `orientation`");
+    const char *path = path_beside(&reader->scene->arena, reader->scene->path, written);
+    if (!path)
+        return FAIL_MEMORY(reader->source->context);
+    part->mesh = find_mesh(reader->scene, body, path, y_up);
+    return part->mesh || load_mesh(reader, file, path, y_up, &part->mesh);
+}
+
+static bool read_part(Reader *reader, const Node *node, const SceneBody *body, ScenePart *part) {
     return find_kind(reader, node, &part->kind) &&
-           read_size(reader, node_get(node, part->kind->name), part) &&
+           (part->kind == &SHAPE_MESH
+                ? read_mesh(reader, node, body, part)
+                : read_size(reader, node_get(node, part->kind->name), part)) &&
            read_number(reader, node_get(node, "offset"), (Use){"m", DOMAIN_ANY}, &part->offset) &&
            read_placement(reader, node, &part->placement);
 }
@@ -84,7 +163,7 @@ bool read_shape(Reader *reader, const Node *node, SceneBody *body) {
     if (!READER_NEW(reader, body->parts, body->part_count))
         return false;
     for (int i = 0; i < body->part_count; i++)
-        if (!read_part(reader, node_item(node, i), &body->parts[i]))
+        if (!read_part(reader, node_item(node, i), body, &body->parts[i]))
             return false;
     return true;
 }

@@ -203,6 +203,23 @@ static bool move_path(Writer *writer, const Node *node, const char *new_file) {
     return true;
 }
 
+// Every file that the scene names, but for its weights.
+static bool move_paths(Writer *writer, const char *new_file) {
+    const Node *root = writer->stored->document.root;
+    const Node *bodies = node_get(root, "bodies"), *materials = node_get(root, "materials");
+    for (int b = 0; b < bodies->count; b++) {
+        const Node *shape = node_get(bodies->items[b], "shape");
+        for (int p = 0; p < node_item_count(shape); p++)
+            if (!move_path(writer, node_get(node_item(shape, p), "mesh"), new_file) ||
+                !move_path(writer, node_get(node_item(shape, p), "points"), new_file))
+                return false;
+    }
+    for (int m = 0; materials && m < materials->count; m++)
+        if (!move_path(writer, node_get(materials->items[m], "from"), new_file))
+            return false;
+    return move_path(writer, node_get(node_get(root, "recording"), "table"), new_file);
+}
+
 // Names new weights in the scene, and sets *file to where they go; or keeps naming the old ones.
 static bool name_weights(Writer *writer, const double *weights, const char *path,
                          const char **file) {
@@ -260,8 +277,7 @@ static bool write_changes(Writer *writer, const SceneChanges *changes, const cha
             return false;
     write_starts(writer, changes);
     const char *weight_path = NULL;
-    const Node *table = node_get(node_get(writer->stored->document.root, "recording"), "table");
-    if (!write_groups(writer, changes) || !move_path(writer, table, path) ||
+    if (!write_groups(writer, changes) || !move_paths(writer, path) ||
         !name_weights(writer, changes->weights, path, &weight_path))
         return false;
     const char *text = editor_finish(writer->context, &writer->editor);
