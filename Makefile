@@ -7,6 +7,7 @@
 #   make lint       format, clang-tidy, the direction of includes, ruff and mypy
 #   make venv       the Python environment, VENV; WITH names pyproject.toml's groups to put in it
 #   make bench      the benchmarks, on the data sets in DATA
+#   make bench-soft the soft-body benchmark alone; SOFT_FLAGS=--help lists its options
 BUILD ?= build
 DATA ?= ../shared/data
 JOBS ?= $(shell nproc)
@@ -24,7 +25,7 @@ LINT_PACKAGES = clang-format clang-tidy libomp-dev
 COMPILE = cmake --build $(BUILD) --parallel $(JOBS) --target
 CTEST = ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error
 
-.PHONY: all configure demo test test-full sanitize lint venv bench clean
+.PHONY: all configure demo test test-full sanitize lint venv bench bench-soft clean
 
 all: configure
 	@$(COMPILE) all
@@ -62,6 +63,11 @@ venv:
 bench: all
 	@$(COMPILE) benchmarks
 	@set -e; for name in $(basename $(wildcard bench/*.c)); do $(BUILD)/$$name $(DATA); done
+	@$(MAKE) --no-print-directory bench-soft
+
+bench-soft: all
+	@scripts/python-environment $(VENV) bench
+	@$(VENV)/bin/python -m bench.soft_family --build $(BUILD) $(SOFT_FLAGS)
 
 clean:
 	rm -rf $(BUILD)

@@ -1,0 +1,1 @@
+"""One material family, learned from soft bodies that are thrown together onto a floor."""
