@@ -110,7 +110,7 @@ static double read_number(const unsigned char *bytes, const Storage *storage) {
     } narrow = {(uint32_t)wide.bits};
     if (storage->kind == 'f')
         return size == 8 ? wide.value : size == 4 ? narrow.value : half_to_double(wide.bits);
-    uint64_t sign = storage->kind == 'i' ? wide.bits & (uint64_t)1 << (8 * size - 1) : 0;
+    uint64_t sign = storage->kind == 'i' ? wide.bits & (uint64_t)1 << (8 * size - 1) % 64 : 0;
     return sign ? -(double)(2 * sign - wide.bits) : (double)wide.bits;
 }
 
