@@ -136,7 +136,7 @@ static bool sort_into_slabs(Cloud *cloud, CellMesh *mesh) {
 }
 
 static LatticeResult find_cells(Cloud *cloud, CellMesh *mesh, Lattice *lattice) {
-    if (cloud->all_in_cubes)
+    if (cloud->on_grid && !cloud->loose_count)
         return cloud_cut_cubes(cloud, mesh) ? LATTICE_MADE : LATTICE_NO_MEMORY;
     int lost;
     if (!cloud_delaunay(cloud, mesh, &lost))

@@ -16,8 +16,9 @@ typedef struct {
     double spacing; // the median distance to a second nearest neighbour
 
     // Set if the points are those of a grid, and most are corners of whole cubes.
-    bool on_grid, all_in_cubes;
-    Mat3 steps; // its columns are the grid's steps, in the units that `points` had before
+    bool on_grid;
+    int loose_count; // of points in no whole cube
+    Mat3 steps;      // its columns are the grid's steps, in the units that `points` had before
     KeyMap numbers, cubes;
 } Cloud;
 

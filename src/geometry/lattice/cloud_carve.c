@@ -7,12 +7,13 @@
 
 enum { BALLS = 12, PEELS = 8 };
 
-static const double FIRST_BALL = 1.1, BALL_GROWTH = 1.15; // its radius, in local scales
-static const double CAVITY = 1.5;                         // radii of the ball
-static const double BARE_ANGLE = 0.5;                     // sr; a cube's corner has 1.57
-static const double MOST_BARE = 0.04;                     // of the nodes
-static const double SLIVER = 0.2;                         // its height, in local scales
-static const double LONGEST_EXPOSED = 4;                  // local scales
+static const double BALL_GROWTH = 1.15;
+static const double CAVITY = 1.5;        // radii of the ball
+static const double BARE_ANGLE = 0.5;    // sr; a cube's corner has 1.57
+static const double MOST_BARE = 0.04;    // of the nodes
+static const double MOST_LOOSE = 0.02;   // of the nodes
+static const double SLIVER = 0.2;        // its height, in local scales
+static const double LONGEST_EXPOSED = 2; // local scales
 
 typedef struct {
     const Cloud *cloud;
@@ -108,21 +109,29 @@ static bool edge_is_inner(const Carver *carver, int start, int a, int b) {
     return false;
 }
 
-// What it would expose must be hidden now, or the boundary would pinch.
+// A sliver that lies in the boundary, and does not stand on edge in it. What it would expose must
+// be hidden now, or the boundary would pinch.
 static bool can_peel(const Carver *carver, int c) {
     const Cloud *cloud = carver->cloud;
     const int *cell = carver->mesh->cells[c];
-    int hidden[4], open = 0;
+    int corners[4], open = 0, shut = 4; // those opposite the open faces come first
     for (int corner = 0; corner < 4; corner++)
-        if (is_open(carver, c, corner))
-            hidden[open++] = cell[corner];
+        corners[is_open(carver, c, corner) ? open++ : --shut] = corner;
     double scale = cloud_scale(cloud, cell);
     if (open == 0 || open > 2 || cell_height(cloud->points, cell) > SLIVER * scale)
         return false;
+    Vec3 normals[4];
+    for (int k = 0; k < 4; k++)
+        normals[k] = direction_or(cell_face(cloud->points, cell, corners[k]), vec3_axis(0));
+    for (int k = 1; k < 4; k++)
+        if (vec3_dot(normals[0], normals[k]) * (k < open ? 1 : -1) < 0.3)
+            return false;
+    int a = cell[corners[0]], b = cell[corners[1]];
     if (open == 1)
-        return !carver->outer[hidden[0]];
-    return cloud_distance(cloud, hidden[0], hidden[1]) < LONGEST_EXPOSED * scale &&
-           edge_is_inner(carver, c, hidden[0], hidden[1]);
+        return !carver->outer[a];
+    double removed = cloud_distance(cloud, cell[corners[2]], cell[corners[3]]);
+    return cloud_distance(cloud, a, b) < larger(removed, LONGEST_EXPOSED * scale) &&
+           edge_is_inner(carver, c, a, b);
 }
 
 static void peel_slivers(Carver *carver) {
@@ -142,9 +151,30 @@ static void peel_slivers(Carver *carver) {
     }
 }
 
+// Its radius, in local scales. Random samples leave wider gaps than even ones: the deviation of
+// their distances to the nearest is 0.35 of the mean in a solid and 0.5 on a surface, against 0.1.
+static double first_ball(const Cloud *cloud) {
+    double sum = 0, squares = 0;
+    for (int i = 0; i < cloud->count; i++) {
+        double gap = cloud->gaps[i] / cloud->scales[i];
+        sum += gap, squares += gap * gap;
+    }
+    return 0.85 + 3 * smaller(0.5, sqrt(larger(0, cloud->count * squares / (sum * sum) - 1)));
+}
+
+// Voxels keep their square corners. A grid with many points in no whole cube samples a round body.
+static bool belongs_to_grid(const Cloud *cloud, const Cell cell) {
+    if (cloud->loose_count < MOST_LOOSE * cloud->count)
+        return in_whole_cube(cloud, cell);
+    double longest = 0;
+    for (int k = 0; k < 16; k++)
+        longest = larger(longest, cloud_distance(cloud, cell[k / 4], cell[k % 4]));
+    return longest < 1.9;
+}
+
 bool cloud_carve(Cloud *cloud, const CellMesh *mesh, bool *kept) {
     for (int c = 0; c < mesh->count; c++)
-        kept[c] = !cloud->on_grid || in_whole_cube(cloud, mesh->cells[c]);
+        kept[c] = !cloud->on_grid || belongs_to_grid(cloud, mesh->cells[c]);
     if (cloud->on_grid)
         return true;
     Carver carver = {.cloud = cloud,
@@ -156,10 +186,11 @@ bool cloud_carve(Cloud *cloud, const CellMesh *mesh, bool *kept) {
     if (!carver.queue || !carver.angles || !carver.outer)
         return false;
     double allowed = count_bare_nodes(&carver) + MOST_BARE * cloud->count;
+    double first = first_ball(cloud);
     bool leaks = true;
     for (int attempt = 0; leaks && attempt < 2 * BALLS; attempt++) {
         int size = attempt / 2;
-        roll_ball(&carver, FIRST_BALL * pow(BALL_GROWTH, size), attempt % 2 == 0);
+        roll_ball(&carver, first * pow(BALL_GROWTH, size), attempt % 2 == 0);
         leaks = count_bare_nodes(&carver) > allowed;
     }
     if (leaks)

@@ -171,7 +171,7 @@ bool cloud_find_grid(Cloud *cloud) {
     orient_axes(cloud, &frame.steps, places);
     int in_cubes = number_places(cloud, places) ? find_cubes(cloud, places) : -1;
     if (2 * in_cubes >= cloud->count) {
-        cloud->on_grid = true, cloud->all_in_cubes = in_cubes == cloud->count;
+        cloud->on_grid = true, cloud->loose_count = cloud->count - in_cubes;
         cloud->points = places, cloud->steps = frame.steps;
         for (int i = 0; i < cloud->count; i++)
             cloud->gaps[i] = cloud->scales[i] = 1;

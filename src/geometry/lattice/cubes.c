@@ -18,12 +18,12 @@ int cube_cell_corner(GridKey cube, int cell, int corner) {
 }
 
 // Whether the middle of a wall too thin to hold cells of its own passes through this cube.
-static bool crossed_by_thin_wall(const FillGrid *grid, const SurfacePoint *near) {
+static bool crossed_by_thin_wall(const FillGrid *grid, const Tangent *near) {
     Vec3 normal = near->normal;
     double reach = (fabs(normal.x) + fabs(normal.y) + fabs(normal.z)) / 2;
     if (near->distance > reach || near->distance < -THIN_WALL / 2)
         return false;
-    SurfacePoint far = grid_surface(grid, vec3_add_scaled(near->point, -THIN_WALL, normal));
+    Tangent far = grid_surface(grid, vec3_add_scaled(near->point, -THIN_WALL, normal));
     if (!(far.distance > 0 && vec3_dot(far.normal, normal) < -0.7))
         return false;
     double thickness = larger(0, THIN_WALL - far.distance);
@@ -33,7 +33,7 @@ static bool crossed_by_thin_wall(const FillGrid *grid, const SurfacePoint *near)
 // A cell is kept if its centre is inside.
 static int cells_inside(const FillGrid *grid, GridKey cube) {
     Vec3 center = vec3_add(key_point(cube), vec3(0.5, 0.5, 0.5));
-    SurfacePoint surface = grid_surface(grid, center);
+    Tangent surface = grid_surface(grid, center);
     if (crossed_by_thin_wall(grid, &surface))
         return WHOLE_CUBE;
     if (fabs(surface.metres) > 0.26 * vec3_length(grid->pitch))

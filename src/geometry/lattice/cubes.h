@@ -1,4 +1,4 @@
-// Which cells of a grid a solid holds, and how fine that grid should be.
+// Which cells of a grid a solid holds.
 #pragma once
 
 #include "geometry/lattice/solid.h"
@@ -9,7 +9,6 @@ enum { CUBE_CELLS = 5, WHOLE_CUBE = (1 << CUBE_CELLS) - 1 };
 
 int cube_cell_corner(GridKey cube, int cell, int corner); // for `key_corner`
 
-// All three fail only when memory runs out. The caller frees the maps in any case.
+// Both fail only when memory runs out. The caller frees the maps in any case.
 bool cubes_in_solid(const FillGrid *grid, KeyMap *cubes);
 bool nodes_of_cubes(const KeyMap *cubes, KeyMap *nodes);
-bool cubes_for_count(const Solid *solid, int node_count, FillGrid *grid, KeyMap *cubes);

@@ -1,9 +1,11 @@
 // Chooses a grid by trials. The last trial's count predicts those of the grids near it.
 #include <string.h>
 
-#include "geometry/lattice/cubes.h"
+#include "geometry/lattice/filling.h"
 
 enum { MOST_TRIALS = 10, MOST_CUBES = KEY_RANGE - 2, CHOICES = 5 };
+
+static const double WORTH_A_TRIAL = 0.04; // the least gain, in the units of `fault`
 
 typedef struct {
     FillGrid grid;
@@ -64,10 +66,10 @@ static Vec3 ideal_cubes(Vec3 size, double nodes) {
 }
 
 // Tries counts across near the ideal ones, and for each the counts along that suit them.
-static FillGrid most_promising(const Search *search) {
+static Trial most_promising(const Search *search) {
     double nodes = search->wanted / search->occupancy, least = INFINITY;
     Vec3 ideal = ideal_cubes(search->solid->size, nodes);
-    FillGrid best = fill_grid(search->solid, (int[]){1, 1, 1});
+    Trial best = {fill_grid(search->solid, (int[]){1, 1, 1}), 8};
     for (int k = 0; k < 2 * CHOICES * CHOICES * CHOICES; k++) {
         int shifts[4] = {k % CHOICES, k / CHOICES % CHOICES, k / CHOICES / CHOICES % CHOICES, k};
         int cubes[3];
@@ -80,24 +82,16 @@ static FillGrid most_promising(const Search *search) {
         }
         FillGrid grid = fill_grid(search->solid, cubes);
         const Trial *known = earlier_trial(search, &grid);
-        double score =
-            fault(search, &grid, known ? known->nodes : search->occupancy * all_nodes(&grid));
+        Trial trial = known ? *known : (Trial){grid, search->occupancy * all_nodes(&grid)};
+        double score = fault(search, &grid, trial.nodes);
         if (score < least - 1e-9)
-            least = score, best = grid;
+            least = score, best = trial;
     }
     return best;
 }
 
-static bool run_trial(Trial *trial, KeyMap *cubes) {
-    KeyMap nodes = {0};
-    bool done = cubes_in_solid(&trial->grid, cubes) && nodes_of_cubes(cubes, &nodes);
-    trial->nodes = nodes.count;
-    key_map_free(&nodes);
-    return done;
-}
-
 // A thin wall takes more nodes than its volume tells, so the first trial errs on the coarse side.
-bool cubes_for_count(const Solid *solid, int node_count, FillGrid *grid, KeyMap *cubes) {
+bool filling_for_count(const Solid *solid, int node_count, Filling *fill) {
     double filled = solid->volume / (solid->size.x * solid->size.y * solid->size.z);
     Search search = {.solid = solid,
                      .is_box = filled > 1 - 1e-6,
@@ -105,20 +99,21 @@ bool cubes_for_count(const Solid *solid, int node_count, FillGrid *grid, KeyMap 
                      .occupancy = clamp(filled, 0.1, 1)};
     double least = INFINITY;
     while (search.trial_count < MOST_TRIALS) {
-        Trial trial = {most_promising(&search), 0};
-        if (earlier_trial(&search, &trial.grid))
+        Trial trial = most_promising(&search);
+        bool promising = fault(&search, &trial.grid, trial.nodes) < least - WORTH_A_TRIAL;
+        if (!promising || earlier_trial(&search, &trial.grid))
             break;
-        KeyMap found = {0};
-        bool done = run_trial(&trial, &found);
+        Filling found;
+        bool done = filling_of_grid(&trial.grid, &found);
+        trial.nodes = found.mesh.node_count;
         double score = fault(&search, &trial.grid, trial.nodes);
         if (score < least) {
-            KeyMap worse = *cubes;
-            *cubes = found, found = worse;
-            *grid = trial.grid, least = score;
+            Filling worse = *fill;
+            *fill = found, found = worse, least = score;
         }
-        key_map_free(&found);
-        if (!done || least < 0.04)
-            return done;
+        filling_free(&found);
+        if (!done)
+            return false;
         search.trials[search.trial_count++] = trial;
         search.occupancy = larger(trial.nodes / all_nodes(&trial.grid), search.occupancy / 64);
     }

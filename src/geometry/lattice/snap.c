@@ -12,9 +12,10 @@ static const double ANCHORING = 0.05;    // of a node to its place, against its 
 // Where a node of the boundary belongs: near the tangent planes beyond its faces, which brings it
 // into the surface's edges and corners.
 typedef struct {
-    Mat3 planes;  // the sum of n n'
-    Vec3 offsets; // the sum of n n . (the plane's point - the node)
-    Vec3 outwards, target, normal;
+    Mat3 planes;           // the sum of n n'
+    Vec3 offsets;          // the sum of n n . (the plane's point - the node)
+    Vec3 outwards, facing; // the sums of its faces' normals, and of the planes'
+    Vec3 target, normal;
     int faces;
 } Aim;
 
@@ -61,7 +62,7 @@ static void add_face(const Boundary *boundary, const Vec3 *nodes, const Cell cel
     Vec3 outwards = direction_or(cell_face(nodes, cell, corner), vec3_axis(2)), center = {0};
     for (int j = 0; j < 3; j++)
         center = vec3_add_scaled(center, 1. / 3, nodes[cell[FACE_CORNERS[corner][j]]]);
-    SurfacePoint plane = grid_surface(boundary->grid, vec3_add_scaled(center, 0.3, outwards));
+    Tangent plane = grid_surface(boundary->grid, vec3_add_scaled(center, 0.3, outwards));
     if (vec3_dot(plane.normal, outwards) < 0.2) // some other wall was nearer
         plane = grid_surface(boundary->grid, vec3_add_scaled(center, 0.8, outwards));
     bool faces_it =
@@ -76,12 +77,13 @@ static void add_face(const Boundary *boundary, const Vec3 *nodes, const Cell cel
         aim->offsets = vec3_add_scaled(aim->offsets, offset, plane.normal);
         for (int k = 0; k < 9; k++)
             aim->planes.at[k / 3][k % 3] += AXIS(plane.normal, k / 3) * AXIS(plane.normal, k % 3);
+        aim->facing = vec3_add(aim->facing, plane.normal);
         aim->faces++;
     }
 }
 
 static void find_target(const FillGrid *grid, Vec3 node, Aim *aim) {
-    aim->normal = direction_or(aim->outwards, vec3(0, 0, 0));
+    aim->normal = direction_or(aim->facing, direction_or(aim->outwards, vec3(0, 0, 0)));
     aim->target = node;
     if (!aim->faces)
         return;
@@ -89,7 +91,7 @@ static void find_target(const FillGrid *grid, Vec3 node, Aim *aim) {
         aim->planes.at[k][k] += ANCHORING * aim->faces;
     Mat3 inverse = mat3_inverse(&aim->planes);
     aim->target = vec3_add(node, mat3_apply(&inverse, aim->offsets));
-    SurfacePoint surface = grid_surface(grid, aim->target);
+    Tangent surface = grid_surface(grid, aim->target);
     if (vec3_dot(surface.normal, aim->normal) > 0.1 && fabs(surface.distance) < 0.7)
         aim->target = surface.point;
 }
@@ -116,7 +118,7 @@ static bool would_lie_flat(const Boundary *boundary, int cell) {
         normals = vec3_add(normals, boundary->aims[place].normal);
         open += boundary->mesh->across[cell][corner] < 0;
     }
-    return open >= 2 && vec3_length(normals) > 2.9 &&
+    return open > 0 && vec3_length(normals) > 2.9 &&
            cell_height(targets, (Cell){0, 1, 2, 3}) < 0.8 * least_height(boundary->grid);
 }
 

@@ -95,7 +95,7 @@ Vec3 grid_to_body(const FillGrid *grid, Vec3 steps) {
     return point;
 }
 
-SurfacePoint grid_surface(const FillGrid *grid, Vec3 steps) {
+Tangent grid_surface(const FillGrid *grid, Vec3 steps) {
     const Solid *solid = grid->solid;
     Vec3 point = grid_to_body(grid, steps);
     Nearest nearest = part_nearest(&solid->parts[0], point);
@@ -104,7 +104,7 @@ SurfacePoint grid_surface(const FillGrid *grid, Vec3 steps) {
         if (other.distance < nearest.distance)
             nearest = other;
     }
-    SurfacePoint surface = {.point = steps, .metres = nearest.distance};
+    Tangent surface = {.point = steps, .metres = nearest.distance};
     for (int k = 0; k < 3; k++) {
         double along = vec3_dot(nearest.normal, solid->axes[k]);
         AXIS(surface.point, k) -= nearest.distance * along / AXIS(grid->pitch, k);

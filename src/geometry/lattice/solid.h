@@ -24,12 +24,12 @@ typedef struct {
     Vec3 point, normal;
     double distance; // from that plane; negative inside
     double metres;   // the true distance; negative inside
-} SurfacePoint;
+} Tangent;
 
 bool solid_of_parts(const Shape *parts, int part_count, Solid *solid); // false if it has no volume
 FillGrid fill_grid(const Solid *solid, const int cubes[3]);
 Vec3 grid_to_body(const FillGrid *grid, Vec3 steps);
-SurfacePoint grid_surface(const FillGrid *grid, Vec3 steps);
+Tangent grid_surface(const FillGrid *grid, Vec3 steps);
 
 static inline double grid_spacing(const FillGrid *grid) {
     return cbrt(grid->pitch.x * grid->pitch.y * grid->pitch.z);
