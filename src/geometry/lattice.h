@@ -24,12 +24,13 @@ typedef enum {
     LATTICE_MADE,
     LATTICE_NO_VOLUME, // the shape encloses nothing; there are no points, or one is not finite
     LATTICE_NO_MEMORY,
-    LATTICE_COINCIDENT // two points are within a millionth of the cloud's size of each other
+    LATTICE_COINCIDENT // two points are within a millionth of the cloud's radius of each other
 } LatticeResult;
 
 // Fills the union of bounded shapes with about `node_count` nodes, and at least 8. The nodes are
 // those of a grid, five cells to a cube, with the outer ones moved onto the surface as far as
-// leaves every cell 0.35 steps high. So a wall that is thinner than that is thickened.
+// leaves every cell 0.35 steps high. Thinner walls are thickened, and narrower slots may close.
+// A plate has at least two layers, so its steps across may be much shorter than `spacing`.
 // Nodes and cells are numbered in slabs along the longest axis.
 LatticeResult lattice_fill(Arena *arena, const Shape *parts, int part_count, int node_count,
                            Lattice *lattice);
@@ -52,7 +53,8 @@ typedef struct {
     Vec3 slopes[MOST_BLENDED];    // of the weights, by the point's place at rest
 } Blend;
 
-// Follows any affine motion of the nodes exactly, even from outside the body.
+// Follows any affine motion of the nodes exactly, even from outside the body; without cells, only
+// within their plane or line. A point on a node follows that node. The time is linear in the nodes.
 void lattice_follow(const Lattice *lattice, Vec3 at, Blend *blend);
 
 // Spreads a load: no weight is negative, and their centre is as near to `at` as that allows.

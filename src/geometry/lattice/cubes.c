@@ -2,8 +2,9 @@
 
 enum { SMALL_BLOCK = 27 }; // cubes; testing them one by one costs no more than testing the block
 
-static const double THIN_WALL = 0.95; // steps
-static const double ROUNDING = 1e-9;  // steps; it settles ties in the same way on every side
+static const double THIN_WALL = 0.95;  // steps
+static const double THIN_SLACK = 0.05; // steps; a rod along a line of the grid takes every side
+static const double ROUNDING = 1e-9;   // steps; it settles ties in the same way on every side
 
 // The cubes from `low` up to, and without, `high`.
 typedef struct {
@@ -27,7 +28,7 @@ static bool crossed_by_thin_wall(const FillGrid *grid, const Tangent *near) {
     if (!(far.distance > 0 && vec3_dot(far.normal, normal) < -0.7))
         return false;
     double thickness = larger(0, THIN_WALL - far.distance);
-    return near->distance + thickness / 2 < reach + ROUNDING;
+    return near->distance + thickness / 2 < reach + THIN_SLACK;
 }
 
 // A cell is kept if its centre is inside.

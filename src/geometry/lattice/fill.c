@@ -2,6 +2,8 @@
 #include "geometry/lattice/filling.h"
 #include "geometry/lattice/snap.h"
 
+enum { MOST_TILTS = 6 };
+
 static const double LEAST_SHARE = 0.1; // of the largest
 
 static GridKey cube_of_cell(const Filling *fill, const Cell cell) {
@@ -30,13 +32,40 @@ static void share_mass(const Filling *fill, double *shares) {
         for (int k = 0; k < count; k++)
             shares[corners[k]] += volume / count;
     }
+}
+
+static void normalise_shares(double *shares, int count) {
     double largest = 0, total = 0;
-    for (int i = 0; i < mesh->node_count; i++)
+    for (int i = 0; i < count; i++)
         largest = larger(largest, shares[i]);
-    for (int i = 0; i < mesh->node_count; i++)
+    for (int i = 0; i < count; i++)
         total += shares[i] = larger(shares[i], LEAST_SHARE * largest);
-    for (int i = 0; i < mesh->node_count; i++)
+    for (int i = 0; i < count; i++)
         shares[i] /= total;
+}
+
+// Tilts the shares towards a known centre of mass, which lost tips and thickened walls displace.
+// False if they have it already.
+static bool tilt_shares(Lattice *lattice, Vec3 center) {
+    Vec3 miss = {0};
+    Mat3 scatter = {0};
+    for (int i = 0; i < lattice->node_count; i++) {
+        Vec3 offset = mat3_apply(&lattice->to_steps, vec3_sub(lattice->nodes[i], center));
+        miss = vec3_add_scaled(miss, lattice->shares[i], offset);
+        for (int k = 0; k < 9; k++)
+            scatter.at[k / 3][k % 3] +=
+                lattice->shares[i] * AXIS(offset, k / 3) * AXIS(offset, k % 3);
+    }
+    if (vec3_length(miss) < 1e-9)
+        return false;
+    Mat3 inverse = mat3_inverse(&scatter);
+    Vec3 tilt = mat3_apply(&inverse, miss);
+    for (int i = 0; i < lattice->node_count; i++) {
+        Vec3 offset = mat3_apply(&lattice->to_steps, vec3_sub(lattice->nodes[i], center));
+        lattice->shares[i] *= clamp(1 - vec3_dot(tilt, offset), 0.8, 1.2);
+    }
+    normalise_shares(lattice->shares, lattice->node_count);
+    return true;
 }
 
 static bool hand_over(Arena *arena, Filling *fill, Lattice *lattice) {
@@ -55,6 +84,10 @@ static bool hand_over(Arena *arena, Filling *fill, Lattice *lattice) {
         lattice->to_steps.at[k / 3][k % 3] =
             AXIS(grid->solid->axes[k / 3], k % 3) / AXIS(grid->pitch, k / 3);
     share_mass(fill, lattice->shares);
+    normalise_shares(lattice->shares, count);
+    bool tilting = grid->solid->part_count == 1;
+    for (int tilt = 0; tilting && tilt < MOST_TILTS; tilt++)
+        tilting = tilt_shares(lattice, grid->solid->parts[0].pose.position.value);
     return lattice_take_cells(arena, &fill->scratch, &fill->mesh, lattice);
 }
 

@@ -124,8 +124,11 @@ static bool drop_loose_pieces(Filling *fill) {
         loose[piece] |= piece != pieces.at_node[mesh->cells[k / 4][k % 4]] ||
                         (size < CRUMB && size < pieces.largest_size);
     }
-    for (int c = 0; c < mesh->count; c++)
+    fill->piece_count = 0;
+    for (int c = 0; c < mesh->count; c++) {
         kept[c] = !loose[pieces.of_cell[c]];
+        fill->piece_count += kept[c] && pieces.of_cell[c] == c;
+    }
     bool done = cells_keep(&fill->scratch, mesh, kept);
     arena_release(&fill->scratch, mark);
     return done;

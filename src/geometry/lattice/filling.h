@@ -11,6 +11,7 @@ typedef struct {
     KeyEntry *keys;        // [node]
     Vec3 *nodes;           // in steps
     CellMesh mesh;
+    int piece_count;
 } Filling;
 
 // Both fail only when memory runs out. The caller frees the filling in any case.

@@ -3,13 +3,14 @@
 
 #include "geometry/lattice/filling.h"
 
-enum { MOST_TRIALS = 10, MOST_CUBES = KEY_RANGE - 2, CHOICES = 5 };
+enum { MOST_TRIALS = 10, MOST_CUBES = KEY_RANGE - 2, CHOICES = 5, COARSE = 10000 };
 
 static const double WORTH_A_TRIAL = 0.04; // the least gain, in the units of `fault`
 
 typedef struct {
     FillGrid grid;
     double nodes;
+    int pieces;
 } Trial;
 
 typedef struct {
@@ -26,8 +27,9 @@ static double all_nodes(const FillGrid *grid) {
 }
 
 // What is wrong with a grid, in units of the logarithm of its count's error.
-static double fault(const Search *search, const FillGrid *grid, double nodes) {
-    double miss = fabs(log(larger(nodes, 1e-3) / search->wanted));
+static double fault(const Search *search, const Trial *trial) {
+    const FillGrid *grid = &trial->grid;
+    double miss = fabs(log(larger(trial->nodes, 1e-3) / search->wanted));
     double longest = 0, shortest = INFINITY;
     int odd = 0;
     for (int k = 0; k < 3; k++) {
@@ -37,13 +39,17 @@ static double fault(const Search *search, const FillGrid *grid, double nodes) {
         odd += grid->cubes[k] % 2;
     }
     double stretch = log(longest / smaller(shortest, longest));
-    // Cells that are long along a beam make it too stiff.
+    // Cells that are long along a beam make it too stiff, and oblong ones stiffer one way.
     double along = larger(0, log(grid->pitch.x / larger(grid->pitch.y, grid->pitch.z)));
+    double oblong =
+        grid->cubes[1] > 1 && grid->cubes[2] > 1 ? fabs(log(grid->pitch.y / grid->pitch.z)) : 0;
     // The cells' pattern is its own mirror image along axes with an even count. With two or three
     // odd counts it keeps half turns, which still hold the centre of mass in its place.
     double lopsided = search->is_box ? 0 : (odd == 1 ? 1 : 0.02 * odd);
-    return miss + 3 * larger(0, miss - 0.12) + 0.3 * stretch + 3 * larger(0, stretch - 0.3) +
-           0.3 * along + lopsided;
+    // A coarse grid can miss a thin neck that another holds.
+    double broken = search->wanted < COARSE ? larger(0, trial->pieces - 1) : 0;
+    return broken + miss + 3 * larger(0, miss - 0.12) + 0.3 * stretch +
+           3 * larger(0, stretch - 0.3) + 0.3 * (along + oblong) + lopsided;
 }
 
 static const Trial *earlier_trial(const Search *search, const FillGrid *grid) {
@@ -69,7 +75,7 @@ static Vec3 ideal_cubes(Vec3 size, double nodes) {
 static Trial most_promising(const Search *search) {
     double nodes = search->wanted / search->occupancy, least = INFINITY;
     Vec3 ideal = ideal_cubes(search->solid->size, nodes);
-    Trial best = {fill_grid(search->solid, (int[]){1, 1, 1}), 8};
+    Trial best = {fill_grid(search->solid, (int[]){1, 1, 1}), 8, 1};
     for (int k = 0; k < 2 * CHOICES * CHOICES * CHOICES; k++) {
         int shifts[4] = {k % CHOICES, k / CHOICES % CHOICES, k / CHOICES / CHOICES % CHOICES, k};
         int cubes[3];
@@ -82,8 +88,8 @@ static Trial most_promising(const Search *search) {
         }
         FillGrid grid = fill_grid(search->solid, cubes);
         const Trial *known = earlier_trial(search, &grid);
-        Trial trial = known ? *known : (Trial){grid, search->occupancy * all_nodes(&grid)};
-        double score = fault(search, &grid, trial.nodes);
+        Trial trial = known ? *known : (Trial){grid, search->occupancy * all_nodes(&grid), 1};
+        double score = fault(search, &trial);
         if (score < least - 1e-9)
             least = score, best = trial;
     }
@@ -100,13 +106,13 @@ bool filling_for_count(const Solid *solid, int node_count, Filling *fill) {
     double least = INFINITY;
     while (search.trial_count < MOST_TRIALS) {
         Trial trial = most_promising(&search);
-        bool promising = fault(&search, &trial.grid, trial.nodes) < least - WORTH_A_TRIAL;
+        bool promising = fault(&search, &trial) < least - WORTH_A_TRIAL;
         if (!promising || earlier_trial(&search, &trial.grid))
             break;
         Filling found;
         bool done = filling_of_grid(&trial.grid, &found);
-        trial.nodes = found.mesh.node_count;
-        double score = fault(&search, &trial.grid, trial.nodes);
+        trial.nodes = found.mesh.node_count, trial.pieces = found.piece_count;
+        double score = fault(&search, &trial);
         if (score < least) {
             Filling worse = *fill;
             *fill = found, found = worse, least = score;
