@@ -93,8 +93,9 @@ static int lost_point(const Cloud *cloud, const CellMesh *mesh, bool *used) {
     return lost;
 }
 
-// The far points can take all of a point's cells in a thin cloud. Then the hull is made without
-// them, and at last with qhull's own nudges.
+// Facets are never merged, which is slow for points on a sphere; where rounding defeats
+// qhull, it nudges the points. The far points can take all of a point's cells in a thin cloud,
+// so the last attempt goes without them.
 bool cloud_delaunay(Cloud *cloud, CellMesh *mesh, int *lost) {
     Lifted *lifted = ARENA_TAKE(&cloud->scratch, Lifted, cloud->count + FAR_POINTS);
     bool *used = ARENA_TAKE(&cloud->scratch, bool, cloud->count);
@@ -103,10 +104,10 @@ bool cloud_delaunay(Cloud *cloud, CellMesh *mesh, int *lost) {
     *lost = 0;
     for (int attempt = 0; *lost >= 0 && attempt < 3; attempt++) {
         lift_points(cloud, lifted);
-        int count = cloud->count + (attempt ? 0 : FAR_POINTS);
-        if (attempt && count == 4) // qhull needs five
+        int count = cloud->count + (attempt < 2 ? FAR_POINTS : 0);
+        if (count == 4) // qhull needs five
             lifted[count][0] = lifted[count][1] = lifted[count][2] = 0, lifted[count++][3] = 2;
-        if (!run_qhull(cloud, lifted, count, attempt < 2 ? "Qt" : "QJ", mesh))
+        if (!run_qhull(cloud, lifted, count, attempt ? "QJ" : "Q0", mesh))
             return false;
         *lost = lost_point(cloud, mesh, used);
     }
