@@ -17,7 +17,7 @@ typedef struct {
 
 static double lowest_in(const Footing *footing, const TreeNode *node) {
     return footing->height + vec3_dot(footing->up, node->center) -
-           box_reach(node->half, footing->up);
+           node_reach(node, vec3_scale(-1, footing->up));
 }
 
 static void try_foot(Footing *footing, int vertex) {

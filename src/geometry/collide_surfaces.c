@@ -73,7 +73,7 @@ static double node_clearance(const SurfacePair *pair, const TreeNode *node) {
     const PlacedShape *mesh = &pair->shapes[1];
     Nearest nearest = placed_nearest(&pair->shapes[0], world_point(mesh, node->center));
     return nearest.distance -
-           mesh->extents.x * box_reach(node->half, own_axes(mesh, nearest.normal));
+           mesh->extents.x * node_reach(node, own_axes(mesh, vec3_scale(-1, nearest.normal)));
 }
 
 // Projects to and fro between the two, which finds a point of the triangle inside the primitive,
@@ -136,20 +136,34 @@ static void search_near_primitive(Search *search, const TreeNode *node) {
 
 // ---- Two meshes ----
 
-// The square of a lower bound on the distance, from each box against the other's bounds in its
-// axes.
-static double nodes_clearance_square(const Search *search, const TreeNode *a, const TreeNode *b) {
+static Vec3 in_first_axes(const Search *search, Vec3 a) {
+    return vec3(vec3_dot(mat3_column(&search->turn, 0), a),
+                vec3_dot(mat3_column(&search->turn, 1), a),
+                vec3_dot(mat3_column(&search->turn, 2), a));
+}
+
+// A lower bound on the distance: by each box against the other's bounds in its axes, then by the
+// slabs, which part smooth surfaces that face each other.
+static double nodes_clearance(const Search *search, const TreeNode *a, const TreeNode *b) {
     double scale_a = search->pair.shapes[0].extents.x, scale_b = search->pair.shapes[1].extents.x;
     Vec3 half_a = vec3_scale(scale_a, a->half), half_b = vec3_scale(scale_b, b->half);
     Vec3 offset = vec3_add_scaled(search->shift, scale_a, mat3_apply(&search->turn, a->center));
     offset = vec3_add_scaled(offset, -scale_b, b->center);
-    Vec3 in_a, both_in_a = half_a, both_in_b = half_b;
+    Vec3 both_in_a = half_a, both_in_b = half_b;
     for (int k = 0; k < 3; k++) {
-        AXIS(in_a, k) = vec3_dot(mat3_column(&search->turn, k), offset);
         AXIS(both_in_a, k) += box_reach(half_b, mat3_column(&search->turn, k));
         AXIS(both_in_b, k) += box_reach(half_a, mat3_row(&search->turn, k));
     }
-    return larger(box_distance_square(both_in_a, in_a), box_distance_square(both_in_b, offset));
+    double bound = sqrt(larger(box_distance_square(both_in_a, in_first_axes(search, offset)),
+                               box_distance_square(both_in_b, offset)));
+    for (int k = 0; k < 2; k++) {
+        Vec3 axis = k ? b->normal : mat3_apply(&search->turn, a->normal);
+        axis = vec3_scale(copysign(1, vec3_dot(axis, offset)), axis);
+        bound =
+            larger(bound, vec3_dot(axis, offset) - scale_b * node_reach(b, axis) -
+                              scale_a * node_reach(a, in_first_axes(search, vec3_scale(-1, axis))));
+    }
+    return bound;
 }
 
 // How far inside the triangle's borders a point of its plane lies.
@@ -230,16 +244,14 @@ static void search_two_meshes(Search *search, const TreeNode *const nodes[2]) {
                (!nodes[1]->count && shapes[1].extents.x * vec3_length(nodes[1]->half) >
                                         shapes[0].extents.x * vec3_length(nodes[0]->half));
     const TreeNode *next[2][2] = {{nodes[0], nodes[1]}, {nodes[0], nodes[1]}};
-    double squares[2];
+    double clearances[2];
     for (int k = 0; k < 2; k++) {
         next[k][side] = &shapes[side].shape->mesh->surface.nodes[nodes[side]->first + k];
-        squares[k] = nodes_clearance_square(search, next[k][0], next[k][1]);
+        clearances[k] = nodes_clearance(search, next[k][0], next[k][1]);
     }
-    for (int k = 0, child = squares[1] < squares[0]; k < 2; k++, child = !child) {
-        double range = search_range(search);
-        if (squares[child] < range * range)
+    for (int k = 0, child = clearances[1] < clearances[0]; k < 2; k++, child = !child)
+        if (clearances[child] < search_range(search))
             search_two_meshes(search, next[child]);
-    }
 }
 
 // ---- Either ----

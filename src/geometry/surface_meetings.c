@@ -25,17 +25,23 @@ static double overhang(const PairFeature *feature, Vec3 point) {
                     .square);
 }
 
-// How steeply its shape rises beyond the point, in the direction `outwards`.
-static double rise(const SurfacePair *pair, const PairFeature *feature, Vec3 point, Vec3 outwards) {
+// Whether its shape rises beyond the point, in the direction `outwards`, by no more than `lean`.
+// The bottom of a shallow dent passes that too, but is more of a summit the other way.
+static bool is_summit(const SurfacePair *pair, const PairFeature *feature, Vec3 point,
+                      Vec3 outwards, double lean) {
     const PlacedShape *owner = feature->placed.owner;
     if (feature->placed.local.type == FEATURE_FACE)
-        return 0;
-    if (owner->shape->mesh)
-        return surface_rise(&owner->shape->mesh->surface, feature->number,
-                            own_axes(owner, outwards));
+        return true;
+    if (owner->shape->mesh) {
+        const Surface *surface = &owner->shape->mesh->surface;
+        Vec3 own = own_axes(owner, outwards);
+        double rise = surface_rise(surface, feature->number, own);
+        return rise <= lean &&
+               (rise <= 0 || rise <= surface_rise(surface, feature->number, vec3_scale(-1, own)));
+    }
     double height = vec3_dot(outwards, vec3_sub(point, owner->shape->pose.position.value));
-    return (placed_reach(owner, outwards) - height - feature->placed.padding) /
-           pair->candidates.size;
+    return placed_reach(owner, outwards) - height - feature->placed.padding <=
+           lean * pair->candidates.size;
 }
 
 // Some direction from the point into its shape, in the world.
@@ -107,8 +113,8 @@ static void judge(SurfacePair *pair, const PairFeature *const features[2], const
         return;
     double lean = leans ? smaller(0.005 + 10 * fabs(gap) / size, M_SQRT1_2) : ROUNDING;
     for (int side = 1; side >= 0; side--)
-        if (rise(pair, features[side], meeting->points[side],
-                 vec3_scale(side ? 1 : -1, meeting->normal)) > lean)
+        if (!is_summit(pair, features[side], meeting->points[side],
+                       vec3_scale(side ? 1 : -1, meeting->normal), lean))
             return;
     if (gap > -SHALLOW * size || is_real_overlap(pair, features, meeting))
         candidates_add(&pair->candidates, meeting, rank_of(meeting));

@@ -102,6 +102,7 @@ static bool finish(Arena *arena, Arena *scratch, Surface *surface, Moments *mome
     for (int v = 0; v < surface->vertex_count; v++)
         surface->vertices[v] = vec3_sub(surface->vertices[v], moments->center);
     refit_tree(surface);
+    fit_slabs(surface);
     if (!hide_triangles(surface))
         surface->triangle_count = 0;
     return find_features(arena, scratch, surface);

@@ -37,7 +37,10 @@ SurfacePoint triangle_nearest(const Surface *surface, int index, Vec3 point) {
 }
 
 static double node_distance_square(const TreeNode *node, Vec3 point) {
-    return box_distance_square(node->half, vec3_sub(point, node->center));
+    Vec3 offset = vec3_sub(point, node->center);
+    double height = vec3_dot(node->normal, offset);
+    double beyond = larger(larger(height - node->high, node->low - height), 0);
+    return larger(box_distance_square(node->half, offset), beyond * beyond);
 }
 
 static void search_nearest(const Surface *surface, const TreeNode *node, Vec3 point,
@@ -100,7 +103,8 @@ double surface_winding(const Surface *surface, Vec3 point) {
 }
 
 bool surface_holds(const Surface *surface, Vec3 point) {
-    return node_distance_square(surface->nodes, point) == 0 &&
+    return box_distance_square(surface->nodes->half, vec3_sub(point, surface->nodes->center)) ==
+               0 &&
            surface_winding(surface, point) > 0.5;
 }
 
@@ -115,8 +119,7 @@ static double search_reach(const Surface *surface, const TreeNode *node, Vec3 di
     const TreeNode *children = &surface->nodes[node->first];
     double bounds[2];
     for (int k = 0; k < 2; k++)
-        bounds[k] =
-            vec3_dot(direction, children[k].center) + box_reach(children[k].half, direction);
+        bounds[k] = vec3_dot(direction, children[k].center) + node_reach(&children[k], direction);
     for (int k = 0, child = bounds[1] > bounds[0]; k < 2; k++, child = !child)
         if (bounds[child] > best)
             best = search_reach(surface, &children[child], direction, best);

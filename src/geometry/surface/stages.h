@@ -45,6 +45,8 @@ bool measure_moments(Arena *scratch, Surface *surface, Moments *moments);
 bool plant_tree(Arena *arena, Arena *scratch, Surface *surface);
 // After triangles have been flipped or vertices moved.
 void refit_tree(Surface *surface);
+// Once they will change no more.
+void fit_slabs(Surface *surface);
 
 // features.c: edges, neighbours, flat faces, and what sticks out.
 bool find_features(Arena *arena, Arena *scratch, Surface *surface);

@@ -27,6 +27,8 @@ typedef struct {
     int first, count; // a leaf's triangles; or count is 0, and its children are first and first + 1
     Vec3 middle, area; // from afar its triangles look like one, with this centre and vector area
     double far_square; // "afar" is beyond this squared distance from `middle`
+    Vec3 normal;       // unit: they lie in a slab square to it,
+    double low, high;  // between these heights over `center`
 } TreeNode;
 
 // Of the solid within a surface whose holes are capped.
@@ -80,6 +82,14 @@ static inline Vec3 triangle_middle(const Surface *surface, const Triangle *trian
 // How far a box reaches from its centre along a direction.
 static inline double box_reach(Vec3 half, Vec3 direction) {
     return vec3_dot(half, vec3(fabs(direction.x), fabs(direction.y), fabs(direction.z)));
+}
+
+// A bound on how far a node's triangles reach from its centre, by its box and its slab.
+static inline double node_reach(const TreeNode *node, Vec3 direction) {
+    double along = vec3_dot(direction, node->normal);
+    Vec3 across = vec3_add_scaled(direction, -along, node->normal);
+    return smaller(box_reach(node->half, direction),
+                   larger(along * node->low, along * node->high) + box_reach(node->half, across));
 }
 
 // Of the distance from a box to a point at `offset` from its centre.

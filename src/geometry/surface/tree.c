@@ -92,6 +92,28 @@ void refit_tree(Surface *surface) {
     refit(surface, surface->nodes, &all);
 }
 
+// Its triangles start at `first`; returns where they end.
+static int fit_slab(Surface *surface, TreeNode *node, int first) {
+    int end = first + node->count;
+    for (int k = 0; !node->count && k < 2; k++)
+        end = fit_slab(surface, &surface->nodes[node->first + k], end);
+    double area = vec3_length(node->area);
+    node->normal = area > 1e-150 ? vec3_scale(1 / area, node->area) : vec3_axis(2);
+    node->low = INFINITY, node->high = -INFINITY;
+    for (int t = first; t < end; t++)
+        for (int k = 0; k < 3; k++) {
+            Vec3 offset =
+                vec3_sub(triangle_corner(surface, &surface->triangles[t], k), node->center);
+            node->low = smaller(node->low, vec3_dot(node->normal, offset));
+            node->high = larger(node->high, vec3_dot(node->normal, offset));
+        }
+    return end;
+}
+
+void fit_slabs(Surface *surface) {
+    fit_slab(surface, surface->nodes, 0);
+}
+
 bool plant_tree(Arena *arena, Arena *scratch, Surface *surface) {
     surface->nodes = ARENA_TAKE(scratch, TreeNode, 2 * surface->triangle_count);
     if (!surface->nodes)
