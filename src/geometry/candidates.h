@@ -13,7 +13,7 @@ typedef struct {
 } Candidate;
 
 // A meeting whose point or normal swings widely with small moves.
-enum { RANK_UNSTEADY = 100, MOST_CANDIDATES = 96 };
+enum { RANK_UNSTEADY = 100, MOST_CANDIDATES = 40 };
 
 typedef struct {
     double size;  // m: the smaller inner radius, by which tolerances are scaled

@@ -4,7 +4,7 @@
 #include "geometry/touch.h"
 
 // Lengths, as shares of Candidates.size.
-static const double LEAST_DEPTH = 0.02; // of the search, which deepens where shapes overlap more
+static const double LEAST_DEPTH = 0.005; // of the search, which deepens where shapes overlap more
 static const double TRUE_OVERLAP = 1e-3;
 
 enum { MOST_TRIANGLE_FEATURES = 8, PUSH_OUT_ID = -1 };
@@ -16,6 +16,7 @@ typedef struct {
     int primitive_count;
     Mat3 turn;  // of two meshes: from the first's axes to the second's
     Vec3 shift; // m: the first's centre, in the second's frame
+    bool flush; // two sides lie in one plane, where an overlap pierces no triangle
 } Search;
 
 static double search_range(Search *search) {
@@ -99,34 +100,78 @@ static double triangle_clearance(SurfacePair *pair, const PlacedTriangle *triang
     return bound;
 }
 
-static void meet_primitive(Search *search, const PairFeature *feature) {
-    SurfacePair *pair = &search->pair;
-    if (feature->placed.local.type != FEATURE_FACE) {
-        for (int k = 0; k < search->primitive_count; k++)
-            meet_features(pair, &search->primitive[k], feature);
-        return;
+// From a point to a feature's padding; a face counts as endless.
+static double feature_distance(const PlacedFeature *feature, Vec3 point) {
+    Vec3 offset = vec3_sub(point, feature->center);
+    double along = vec3_dot(offset, feature->direction), half = feature->local.half_length;
+    if (feature->local.type == FEATURE_FACE)
+        return fabs(along);
+    if (feature->local.type == FEATURE_EDGE)
+        offset = vec3_add_scaled(offset, -clamp(along, -half, half), feature->direction);
+    if (feature->local.type == FEATURE_RIM)
+        offset = vec3_add_scaled(offset, -rim_radius(feature),
+                                 direction_across(feature->direction, offset));
+    return vec3_length(offset) - feature->padding;
+}
+
+// The primitive's features that may be within range of a leaf.
+typedef struct {
+    const PairFeature *items[MOST_FEATURES];
+    int count;
+    bool pointed; // a corner or a rim is among them, which alone can meet a face
+} NearFeatures;
+
+static void list_near_features(Search *search, const TreeNode *leaf, NearFeatures *near) {
+    const PlacedShape *mesh = &search->pair.shapes[1];
+    Vec3 center = world_point(mesh, leaf->center);
+    double range = search_range(search) + mesh->extents.x * vec3_length(leaf->half);
+    near->count = 0, near->pointed = false;
+    for (int k = 0; k < search->primitive_count; k++) {
+        const PlacedFeature *feature = &search->primitive[k].placed;
+        if (feature_distance(feature, center) > range)
+            continue;
+        near->items[near->count++] = &search->primitive[k];
+        near->pointed |=
+            feature->local.type == FEATURE_CORNER || feature->local.type == FEATURE_RIM;
     }
-    PlacedFeature facing[MOST_FEATURES];
-    Vec3 toward = vec3_scale(-1, feature->placed.direction);
-    for (int k = place_features(&pair->shapes[0], &toward, facing) - 1; k >= 0; k--)
-        meet_features(pair, &(PairFeature){facing[k], -1}, feature);
+}
+
+static void meet_primitive(SurfacePair *pair, const NearFeatures *near,
+                           const PairFeature *feature) {
+    if (feature->placed.local.type != FEATURE_FACE) {
+        for (int k = 0; k < near->count; k++)
+            meet_features(pair, near->items[k], feature);
+    } else if (near->pointed) {
+        PlacedFeature facing[MOST_FEATURES];
+        Vec3 toward = vec3_scale(-1, feature->placed.direction);
+        for (int k = place_features(&pair->shapes[0], &toward, facing) - 1; k >= 0; k--)
+            meet_features(pair, &(PairFeature){facing[k], -1}, feature);
+    }
+}
+
+static void meet_leaf(Search *search, const TreeNode *leaf) {
+    SurfacePair *pair = &search->pair;
+    const Triangle *triangles = pair->shapes[1].shape->mesh->surface.triangles;
+    NearFeatures near;
+    list_near_features(search, leaf, &near);
+    for (int t = leaf->first; t < leaf->first + leaf->count; t++) {
+        PlacedTriangle triangle;
+        place_triangle(&pair->shapes[1], t, &triangle);
+        if (triangles[t].hidden || triangle_clearance(pair, &triangle) > search_range(search))
+            continue;
+        list_features(&pair->shapes[1], &triangle);
+        for (int k = 0; k < triangle.feature_count; k++)
+            meet_primitive(pair, &near, &triangle.features[k]);
+    }
 }
 
 static void search_near_primitive(Search *search, const TreeNode *node) {
     SurfacePair *pair = &search->pair;
     const Surface *surface = &pair->shapes[1].shape->mesh->surface;
-    for (int t = node->first; t < node->first + node->count; t++) {
-        PlacedTriangle triangle;
-        place_triangle(&pair->shapes[1], t, &triangle);
-        if (surface->triangles[t].hidden ||
-            triangle_clearance(pair, &triangle) > search_range(search))
-            continue;
-        list_features(&pair->shapes[1], &triangle);
-        for (int k = 0; k < triangle.feature_count; k++)
-            meet_primitive(search, &triangle.features[k]);
-    }
-    if (node->count)
+    if (node->count) {
+        meet_leaf(search, node);
         return;
+    }
     const TreeNode *children = &surface->nodes[node->first];
     double clearances[2] = {node_clearance(pair, children), node_clearance(pair, children + 1)};
     for (int k = 0, child = clearances[1] < clearances[0]; k < 2; k++, child = !child)
@@ -179,7 +224,7 @@ static double inset(const PlacedTriangle *triangle, Vec3 point) {
 }
 
 // The distance of a triangle from the plane of another. Where an edge pierces that one, no move
-// that is shorter than the way to its ends or to the borders can part them.
+// can part them that is shorter than the way to its ends, or from its line to the borders.
 static double height_over(SurfacePair *pair, const PlacedTriangle *triangle,
                           const PlacedTriangle *base) {
     double heights[3];
@@ -191,7 +236,8 @@ static double height_over(SurfacePair *pair, const PlacedTriangle *triangle,
             continue;
         Vec3 along = vec3_sub(triangle->corners[(k + 1) % 3], triangle->corners[k]);
         Vec3 point = vec3_add_scaled(triangle->corners[k], from / (from - to), along);
-        pair->overlap = larger(pair->overlap, smaller(ends, inset(base, point)));
+        pair->overlap = larger(pair->overlap, smaller(ends, inset(base, point) * fabs(from - to) /
+                                                                vec3_length(along)));
     }
     return larger(smaller(heights[0], smaller(heights[1], heights[2])),
                   -larger(heights[0], larger(heights[1], heights[2])));
@@ -206,11 +252,19 @@ static bool may_meet(const PlacedFeature *a, const PlacedFeature *b, double rang
     return vec3_dot(offset, offset) < reach * reach;
 }
 
+static bool is_solid(const PlacedShape *placed) {
+    return !placed->shape->mesh || placed->shape->mesh->surface.solid;
+}
+
 static void meet_triangles(Search *search, PlacedTriangle *a, PlacedTriangle *b) {
     SurfacePair *pair = &search->pair;
     double range = search_range(search);
-    if (height_over(pair, a, b) > range || height_over(pair, b, a) > range)
+    double height = height_over(pair, a, b);
+    if (height > range || height_over(pair, b, a) > range)
         return;
+    search->flush |= fabs(height) < TRUE_OVERLAP * pair->candidates.size &&
+                     vec3_dot(a->normal, b->normal) > 0.9999 && is_solid(&pair->shapes[0]) &&
+                     is_solid(&pair->shapes[1]);
     list_features(&pair->shapes[0], a);
     list_features(&pair->shapes[1], b);
     for (int i = 0; i < a->feature_count; i++)
@@ -233,47 +287,47 @@ static void meet_leaves(Search *search, const TreeNode *const leaves[2]) {
             meet_triangles(search, &triangles[0][i], &triangles[1][j]);
 }
 
-// Opens the larger node.
+// Opens the larger node; a leaf opens into its triangles if it is much the larger.
 static void search_two_meshes(Search *search, const TreeNode *const nodes[2]) {
     const PlacedShape *shapes = search->pair.shapes;
     if (nodes[0]->count && nodes[1]->count) {
         meet_leaves(search, nodes);
         return;
     }
-    int side = nodes[0]->count ||
-               (!nodes[1]->count && shapes[1].extents.x * vec3_length(nodes[1]->half) >
-                                        shapes[0].extents.x * vec3_length(nodes[0]->half));
-    const TreeNode *next[2][2] = {{nodes[0], nodes[1]}, {nodes[0], nodes[1]}};
-    double clearances[2];
-    for (int k = 0; k < 2; k++) {
-        next[k][side] = &shapes[side].shape->mesh->surface.nodes[nodes[side]->first + k];
-        clearances[k] = nodes_clearance(search, next[k][0], next[k][1]);
+    double sizes[2];
+    for (int k = 0; k < 2; k++)
+        sizes[k] = nodes[k]->count == 1 ? -1
+                                        : shapes[k].extents.x * vec3_length(nodes[k]->half) /
+                                              (nodes[k]->count ? 2 : 1);
+    int side = sizes[1] > sizes[0], count = nodes[side]->count ? nodes[side]->count : 2;
+    const Surface *surface = &shapes[side].shape->mesh->surface;
+    const TreeNode *children = &surface->nodes[nodes[side]->count ? 0 : nodes[side]->first],
+                   *next[2] = {nodes[0], nodes[1]};
+    TreeNode singles[LEAF_TRIANGLES];
+    for (int k = 0; k < nodes[side]->count; k++, children = singles)
+        singles[k] = triangle_node(surface, nodes[side]->first + k);
+    double clearances[LEAF_TRIANGLES] = {0};
+    for (int k = 0; k < count; k++) {
+        next[side] = &children[k];
+        clearances[k] = nodes_clearance(search, next[0], next[1]);
     }
-    for (int k = 0, child = clearances[1] < clearances[0]; k < 2; k++, child = !child)
+    for (int k = 0, nearer = clearances[1] < clearances[0]; k < count; k++) {
+        int child = (k + nearer) % count;
+        next[side] = &children[child];
         if (clearances[child] < search_range(search))
-            search_two_meshes(search, next[child]);
+            search_two_meshes(search, next);
+    }
 }
 
 // ---- Either ----
-
-// Searching as deep as a triangle is wide costs little more than searching the surface.
-static double first_depth(const SurfacePair *pair) {
-    double depth = pair->candidates.size;
-    for (int side = 0; side < 2; side++) {
-        const Mesh *mesh = pair->shapes[side].shape->mesh;
-        if (mesh)
-            depth = smaller(depth, pair->shapes[side].extents.x *
-                                       sqrt(mesh->moments.area / mesh->surface.triangle_count) / 2);
-    }
-    return larger(depth, LEAST_DEPTH * pair->candidates.size);
-}
 
 static void prepare(Search *search) {
     SurfacePair *pair = &search->pair;
     const Shape *a = pair->shapes[0].shape, *b = pair->shapes[1].shape;
     double radii[2] = {a->kind->inner_radius(a), b->kind->inner_radius(b)};
     pair->candidates.size = smaller(radii[0], radii[1]);
-    pair->depth = first_depth(pair);
+    pair->depth = LEAST_DEPTH * pair->candidates.size;
+    search->flush = false;
     search->horizon = 0.25 * (radii[0] + radii[1]); // the stepper moves them no further unseen
     search->shift =
         own_axes(&pair->shapes[1], vec3_sub(a->pose.position.value, b->pose.position.value));
@@ -319,9 +373,9 @@ static bool find_candidates(Search *search, double margin) {
         const Candidate *deepest = candidates_deepest(&pair->candidates);
         double held = deepest ? -deepest->meeting.gap : 0;
         bool explained = pair->overlap < TRUE_OVERLAP * size || held > pair->overlap / 2;
-        if (pair->depth >= size || (explained && held < pair->depth / 2))
+        if (pair->depth >= size || (explained && !search->flush && held < pair->depth / 2))
             return explained;
-        pair->depth = smaller(3 * pair->depth, size);
+        pair->depth = search->flush ? size : smaller(4 * pair->depth, size);
     }
 }
 

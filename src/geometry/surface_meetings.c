@@ -52,7 +52,7 @@ static Vec3 inwards(const PairFeature *feature, Vec3 point) {
     if (placed->local.type == FEATURE_FACE || placed->local.padded)
         return sum;
     if (placed->local.type == FEATURE_RIM)
-        return vec3_sub(placed->center, point);
+        return vec3_sub(direction_or(vec3_sub(placed->center, point), sum), placed->direction);
     if (!mesh)
         return mat3_apply(&placed->owner->turn, vec3_scale(-1, placed->local.anchor));
     const Surface *surface = &mesh->surface;
@@ -102,6 +102,16 @@ static int rank_of(const Meeting *meeting) {
     return a->padding > 0 ? 5 : RANK_UNSTEADY;
 }
 
+// Behind a groove lies a wedge that is under neither of its sides, and it widens with the depth.
+static bool lies_within(const SurfacePair *pair, const PairFeature *const features[2],
+                        const Meeting *meeting, double depth) {
+    for (int side = 1; side >= 0; side--)
+        if (overhang(features[side], meeting->points[side]) >
+            OVERHANG * pair->candidates.size + (features[side]->number >= 0 ? depth : 0))
+            return false;
+    return true;
+}
+
 // A face's or a crossing's normal may lean as far as its gap is open, so that a tilted side's other
 // corners are seen coming. Any other meeting must be where the shapes are locally nearest.
 static void judge(SurfacePair *pair, const PairFeature *const features[2], const Meeting *meeting) {
@@ -116,22 +126,23 @@ static void judge(SurfacePair *pair, const PairFeature *const features[2], const
         if (!is_summit(pair, features[side], meeting->points[side],
                        vec3_scale(side ? 1 : -1, meeting->normal), lean))
             return;
-    if (gap > -SHALLOW * size || is_real_overlap(pair, features, meeting))
+    if (lies_within(pair, features, meeting, larger(-gap, 0)) &&
+        (gap > -SHALLOW * size || is_real_overlap(pair, features, meeting)))
         candidates_add(&pair->candidates, meeting, rank_of(meeting));
 }
 
 void meet_features(SurfacePair *pair, const PairFeature *a, const PairFeature *b) {
     const PairFeature *const features[2] = {a, b};
     double range = larger(pair->candidates.limit, pair->depth), padding = a->placed.padding;
-    double slack = OVERHANG * pair->candidates.size;
     Meeting meetings[MOST_MEETINGS];
     int count = find_meetings(&a->placed, &b->placed, vec3_axis(2), range, meetings);
     for (Meeting *meeting = meetings; meeting < meetings + count; meeting++) {
         double distance = fabs(meeting->gap + padding) - padding;
         if (meeting->source == NORMAL_GIVEN || !(distance < range) ||
-            overhang(b, meeting->points[1]) > slack || overhang(a, meeting->points[0]) > slack)
+            !lies_within(pair, features, meeting, smaller(fabs(distance), pair->depth)))
             continue;
-        pair->closest = smaller(pair->closest, distance);
+        if (distance < pair->closest && lies_within(pair, features, meeting, 0))
+            pair->closest = distance;
         judge(pair, features, meeting);
         if (meeting->source == NORMAL_OF_FACE)
             continue;

@@ -105,6 +105,9 @@ static inline double box_distance_square(Vec3 half, Vec3 offset) {
 bool surface_make(Arena *arena, const Vec3 *points, int point_count, const int (*triangles)[3],
                   int triangle_count, Surface *surface, Moments *moments);
 
+// A leaf of one triangle, for searches; it cannot serve a winding number (tree.c).
+TreeNode triangle_node(const Surface *surface, int triangle);
+
 // ---- Queries (query.c) ----
 
 typedef struct {

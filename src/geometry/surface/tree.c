@@ -114,6 +114,21 @@ void fit_slabs(Surface *surface) {
     fit_slab(surface, surface->nodes, 0);
 }
 
+TreeNode triangle_node(const Surface *surface, int index) {
+    const Triangle *triangle = &surface->triangles[index];
+    Bounds bounds = EMPTY;
+    for (int k = 0; k < 3; k++)
+        include(&bounds, triangle_corner(surface, triangle, k));
+    TreeNode node = {.half = vec3_scale(0.5, vec3_sub(bounds.high, bounds.low)),
+                     .first = index,
+                     .count = 1,
+                     .normal = triangle->normal};
+    node.center = vec3_add(bounds.low, node.half);
+    node.low = node.high =
+        vec3_dot(node.normal, vec3_sub(triangle_corner(surface, triangle, 0), node.center));
+    return node;
+}
+
 bool plant_tree(Arena *arena, Arena *scratch, Surface *surface) {
     surface->nodes = ARENA_TAKE(scratch, TreeNode, 2 * surface->triangle_count);
     if (!surface->nodes)
