@@ -5,9 +5,10 @@
 // Lengths, as shares of Candidates.size.
 static const double SAME_GAP = 1e-6;
 static const double SAME_POINT = 1e-3;
-static const double LEVEL = 1e-4; // gaps this close to the least may all bear load
+static const double TOUCHING = 1e-4; // a smaller gap may bear load
 
-enum { MOST_FEET = 12 };
+// Feet are candidates that touch.
+enum { SPREAD_FEET = 12, MOST_FEET = MOST_CANDIDATES - MOST_TOUCHES };
 
 // Two meshes have too many pairs of features to number, so the name is a hash of 31 bits.
 static int touch_id(const Meeting *meeting) {
@@ -33,6 +34,79 @@ static bool is_better(const Candidates *candidates, const Candidate *p, const Ca
     return p->rank != q->rank ? p->rank < q->rank : p->id < q->id;
 }
 
+static bool is_foot(const Candidates *candidates, const Candidate *candidate) {
+    return candidate->meeting.gap < TOUCHING * candidates->size;
+}
+
+static int count_feet(const Candidates *candidates) {
+    int feet = 0;
+    for (int k = 0; k < candidates->count; k++)
+        feet += is_foot(candidates, &candidates->items[k]);
+    return feet;
+}
+
+// With `sign` 1 the least gap, and with -1 the largest.
+static int extreme(const Candidates *candidates, int sign) {
+    int found = 0;
+    for (int k = 1; k < candidates->count; k++)
+        if (sign * candidates->items[k].meeting.gap < sign * candidates->items[found].meeting.gap)
+            found = k;
+    return found;
+}
+
+const Candidate *candidates_deepest(const Candidates *candidates) {
+    return candidates->count ? &candidates->items[extreme(candidates, 1)] : NULL;
+}
+
+static void drop(Candidates *candidates, int k) {
+    candidates->items[k] = candidates->items[--candidates->count];
+}
+
+// The foot that is furthest from the first `kept`; ties go by name, so the choice lasts.
+static int next_foot(const Candidates *candidates, int kept) {
+    const Candidate *items = candidates->items;
+    double rooms[MOST_CANDIDATES], most = 0;
+    for (int k = kept; k < candidates->count; k++) {
+        rooms[k] = is_foot(candidates, &items[k]) ? INFINITY : -1;
+        for (int other = 0; other < kept; other++)
+            rooms[k] = smaller(rooms[k], distance_square(candidates, &items[k], &items[other]));
+        most = larger(most, rooms[k]);
+    }
+    int best = -1;
+    for (int k = kept; k < candidates->count; k++)
+        if (rooms[k] >= 0.999 * most && (best < 0 || items[k].id < items[best].id))
+            best = k;
+    return best;
+}
+
+static void keep(Candidates *candidates, int chosen, int *kept) {
+    Candidate moved = candidates->items[*kept];
+    candidates->items[(*kept)++] = candidates->items[chosen];
+    candidates->items[chosen] = moved;
+}
+
+// Leaves some that are far apart, and the deepest if it has sunk below those.
+static void thin_feet(Candidates *candidates) {
+    double held = INFINITY;
+    int kept = 0;
+    while (kept < SPREAD_FEET) {
+        keep(candidates, next_foot(candidates, kept), &kept);
+        held = smaller(held, candidates->items[kept - 1].meeting.gap);
+    }
+    if (candidates_deepest(candidates)->meeting.gap < held - SAME_GAP * candidates->size)
+        keep(candidates, extreme(candidates, 1), &kept);
+    for (int k = candidates->count - 1; k >= kept; k--)
+        if (is_foot(candidates, &candidates->items[k]))
+            drop(candidates, k);
+}
+
+void candidates_begin(Candidates *candidates, double size, double margin) {
+    candidates->size = size;
+    candidates->margin = margin;
+    candidates->limit = larger(margin, TOUCHING * size);
+    candidates->count = 0;
+}
+
 void candidates_add(Candidates *candidates, const Meeting *meeting, int rank) {
     Candidate added = {{*meeting->features[0], *meeting->features[1]},
                        *meeting,
@@ -46,23 +120,15 @@ void candidates_add(Candidates *candidates, const Meeting *meeting, int rank) {
                 *old = added;
             return;
         }
-    if (candidates->count == MOST_CANDIDATES)
-        candidates_choose(candidates);
     candidates->items[candidates->count++] = added;
-}
-
-static int deepest_from(const Candidates *candidates, int first, double above) {
-    int deepest = -1;
-    for (int k = first; k < candidates->count; k++) {
-        double gap = candidates->items[k].meeting.gap;
-        if (gap > above && (deepest < 0 || gap < candidates->items[deepest].meeting.gap))
-            deepest = k;
+    int feet = count_feet(candidates);
+    if (candidates->count - feet >= MOST_TOUCHES) {
+        int widest = extreme(candidates, -1);
+        candidates->limit = smaller(candidates->limit, candidates->items[widest].meeting.gap);
+        drop(candidates, widest);
     }
-    return deepest;
-}
-
-const Candidate *candidates_deepest(const Candidates *candidates) {
-    return candidates->count ? &candidates->items[deepest_from(candidates, 0, -INFINITY)] : NULL;
+    if (feet >= MOST_FEET)
+        thin_feet(candidates);
 }
 
 // An unsteady candidate counts only where no steady one with its normal is as close.
@@ -73,56 +139,20 @@ static void drop_unsteady(Candidates *candidates) {
             if (items[other].rank != RANK_UNSTEADY &&
                 is_better(candidates, &items[other], &items[k]) &&
                 vec3_dot(items[other].meeting.normal, items[k].meeting.normal) > 0.999) {
-                items[k] = items[--candidates->count];
+                drop(candidates, k);
                 break;
             }
 }
 
-// The one under `level` that is furthest from those kept; ties go by name, so the choice lasts.
-static int next_foot(const Candidates *candidates, int kept, double level) {
-    const Candidate *items = candidates->items;
-    int best = -1;
-    double most = 0;
-    for (int k = kept; k < candidates->count; k++) {
-        if (items[k].meeting.gap > level)
-            continue;
-        double room = kept ? INFINITY : 1;
-        for (int other = 0; other < kept; other++)
-            room = smaller(room, distance_square(candidates, &items[k], &items[other]));
-        if (best < 0 || room > 1.001 * most ||
-            (room > 0.999 * most && items[k].id < items[best].id)) {
-            best = k;
-            most = room;
-        }
-    }
-    return best;
-}
-
-static void keep(Candidates *candidates, int chosen, int *kept) {
-    Candidate moved = candidates->items[*kept];
-    candidates->items[(*kept)++] = candidates->items[chosen];
-    candidates->items[chosen] = moved;
-}
-
 void candidates_choose(Candidates *candidates) {
     drop_unsteady(candidates);
-    if (candidates->count <= MOST_TOUCHES)
-        return;
-    double least = candidates_deepest(candidates)->meeting.gap, held = INFINITY;
-    double level = least + LEVEL * candidates->size;
-    int kept = 0, next;
-    while (kept < MOST_FEET && (next = next_foot(candidates, kept, level)) >= 0) {
-        held = smaller(held, candidates->items[next].meeting.gap);
-        keep(candidates, next, &kept);
-    }
-    if (least < held - SAME_GAP * candidates->size)
-        keep(candidates, deepest_from(candidates, kept, -INFINITY), &kept);
-    while (kept < MOST_TOUCHES && (next = deepest_from(candidates, kept, level)) >= 0) {
-        keep(candidates, next, &kept);
-        if (kept == MOST_TOUCHES)
-            candidates->limit = smaller(candidates->limit, candidates->items[kept - 1].meeting.gap);
-    }
-    candidates->count = kept;
+    if (count_feet(candidates) > SPREAD_FEET + 1)
+        thin_feet(candidates);
+    while (candidates->count > MOST_TOUCHES)
+        drop(candidates, extreme(candidates, -1));
+    for (int k = candidates->count - 1; k >= 0; k--)
+        if (!(candidates->items[k].meeting.gap < candidates->margin))
+            drop(candidates, k);
 }
 
 void candidates_touch(Tape *tape, Candidates *candidates, Manifold *manifold) {

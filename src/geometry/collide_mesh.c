@@ -63,7 +63,7 @@ void collide_mesh_with_plane(Tape *tape, const Shape *mesh, const Shape *plane, 
     if (!(manifold->separation < margin))
         return;
     Candidates *feet = &footing.candidates;
-    feet->size = mesh->kind->inner_radius(mesh), feet->limit = margin, feet->count = 0;
+    candidates_begin(feet, mesh->kind->inner_radius(mesh), margin);
     find_feet(&footing, mesh->mesh->surface.nodes);
     candidates_choose(feet);
     Real3 normal = rotation_apply(tape, plane->pose.rotation, plane->size);
@@ -153,8 +153,7 @@ void collide_ball_with_mesh(Tape *tape, const Shape *ball, const Shape *mesh, do
     rolling.point = mesh_coordinates(&rolling.shapes[1], ball->pose.position.value);
     place_features(&rolling.shapes[0], NULL, &rolling.center);
     Candidates *supports = &rolling.candidates;
-    supports->size = radius > 0 ? radius : mesh->kind->inner_radius(mesh);
-    supports->limit = margin, supports->count = 0;
+    candidates_begin(supports, radius > 0 ? radius : mesh->kind->inner_radius(mesh), margin);
 
     SurfacePoint found = surface_nearest(surface, rolling.point);
     bool inside = surface->solid

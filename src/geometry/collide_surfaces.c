@@ -365,7 +365,8 @@ static bool find_candidates(Search *search, double margin) {
     double size = pair->candidates.size;
     pair->overlap = core_depth(pair);
     for (;;) {
-        pair->candidates.count = 0, pair->candidates.limit = margin, pair->closest = INFINITY;
+        candidates_begin(&pair->candidates, size, margin);
+        pair->closest = INFINITY;
         if (a)
             search_two_meshes(search, (const TreeNode *[2]){a->surface.nodes, b->surface.nodes});
         else
