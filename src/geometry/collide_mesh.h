@@ -22,9 +22,11 @@ void collide_surfaces(Tape *tape, const Shape *a, const Shape *mesh, double marg
 // surface_meetings.c
 typedef struct {
     PlacedShape shapes[2];
-    double depth;   // m: meetings that overlap by more are not looked for
-    double closest; // m: the least distance seen between two points of the surfaces
-    double overlap; // m: the shapes are known to overlap by at least this
+    double depth;       // m: meetings that overlap by more are not looked for,
+    double deepest;     // and past this, the thinner solid's inner radius, they are not trusted
+    double closest;     // m: the least distance seen between two points of the surfaces
+    double overlap;     // m: the shapes are known to overlap by at least this,
+    Vec3 overlap_point; // here
     Candidates candidates;
 } SurfacePair;
 

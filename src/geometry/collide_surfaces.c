@@ -26,6 +26,13 @@ static double search_range(Search *search) {
     return larger(pair->candidates.limit, pair->depth);
 }
 
+static void note_overlap(SurfacePair *pair, double depth, Vec3 point) {
+    if (depth > pair->overlap) {
+        pair->overlap = depth;
+        pair->overlap_point = point;
+    }
+}
+
 static Vec3 world_point(const PlacedShape *placed, Vec3 own) {
     return vec3_add_scaled(placed->shape->pose.position.value, placed->extents.x,
                            mat3_apply(&placed->turn, own));
@@ -89,7 +96,7 @@ static double triangle_clearance(SurfacePair *pair, const PlacedTriangle *triang
                                               mesh_coordinates(mesh, point));
         point = world_point(mesh, found.point);
         Nearest nearest = placed_nearest(primitive, point);
-        pair->overlap = larger(pair->overlap, -nearest.distance);
+        note_overlap(pair, -nearest.distance, point);
         point = vec3_add_scaled(point, -nearest.distance, nearest.normal);
         double least = INFINITY;
         for (int k = 0; k < 3; k++)
@@ -236,8 +243,8 @@ static double height_over(SurfacePair *pair, const PlacedTriangle *triangle,
             continue;
         Vec3 along = vec3_sub(triangle->corners[(k + 1) % 3], triangle->corners[k]);
         Vec3 point = vec3_add_scaled(triangle->corners[k], from / (from - to), along);
-        pair->overlap = larger(pair->overlap, smaller(ends, inset(base, point) * fabs(from - to) /
-                                                                vec3_length(along)));
+        note_overlap(pair, smaller(ends, inset(base, point) * fabs(from - to) / vec3_length(along)),
+                     point);
     }
     return larger(smaller(heights[0], smaller(heights[1], heights[2])),
                   -larger(heights[0], larger(heights[1], heights[2])));
@@ -326,6 +333,9 @@ static void prepare(Search *search) {
     const Shape *a = pair->shapes[0].shape, *b = pair->shapes[1].shape;
     double radii[2] = {a->kind->inner_radius(a), b->kind->inner_radius(b)};
     pair->candidates.size = smaller(radii[0], radii[1]);
+    pair->deepest = is_solid(&pair->shapes[0]) == is_solid(&pair->shapes[1])
+                        ? pair->candidates.size
+                        : radii[is_solid(&pair->shapes[1])];
     pair->depth = LEAST_DEPTH * pair->candidates.size;
     search->flush = false;
     search->horizon = 0.25 * (radii[0] + radii[1]); // the stepper moves them no further unseen
@@ -345,17 +355,15 @@ static Vec3 core_of(const PlacedShape *placed) {
 }
 
 // One shape may lie wholly within the other, where no surfaces cross.
-static double core_depth(const SurfacePair *pair) {
-    double depth = 0;
+static void try_cores(SurfacePair *pair) {
     for (int side = 0; side < 2; side++) {
         const PlacedShape *outer = &pair->shapes[side];
         const Mesh *mesh = outer->shape->mesh;
         Vec3 core = core_of(&pair->shapes[!side]);
         if (!mesh ||
             (mesh->surface.solid && surface_holds(&mesh->surface, mesh_coordinates(outer, core))))
-            depth = larger(depth, -placed_nearest(outer, core).distance);
+            note_overlap(pair, -placed_nearest(outer, core).distance, core);
     }
-    return depth;
 }
 
 // Deepens the search until its meetings account for the overlap. False when they never do.
@@ -363,7 +371,8 @@ static bool find_candidates(Search *search, double margin) {
     SurfacePair *pair = &search->pair;
     const Mesh *a = pair->shapes[0].shape->mesh, *b = pair->shapes[1].shape->mesh;
     double size = pair->candidates.size;
-    pair->overlap = core_depth(pair);
+    pair->overlap = 0;
+    try_cores(pair);
     for (;;) {
         candidates_begin(&pair->candidates, size, margin);
         pair->closest = INFINITY;
@@ -374,14 +383,14 @@ static bool find_candidates(Search *search, double margin) {
         const Candidate *deepest = candidates_deepest(&pair->candidates);
         double held = deepest ? -deepest->meeting.gap : 0;
         bool explained = pair->overlap < TRUE_OVERLAP * size || held > pair->overlap / 2;
-        if (pair->depth >= size || (explained && !search->flush && held < pair->depth / 2))
+        if (pair->depth >= pair->deepest || (explained && !search->flush && held < pair->depth / 2))
             return explained;
-        pair->depth = search->flush ? size : smaller(4 * pair->depth, size);
+        pair->depth = search->flush ? pair->deepest : smaller(4 * pair->depth, pair->deepest);
     }
 }
 
 // Shapes so deep in each other that no features meet: the smaller leaves the larger by the surface
-// that is nearest to its core.
+// that is nearest to its core. It is pushed where they overlap, or at its centre if it is buried.
 static Touch push_out(Tape *tape, const SurfacePair *pair) {
     const Shape *a = pair->shapes[0].shape, *b = pair->shapes[1].shape;
     int small = b->kind->outer_radius(b) < a->kind->outer_radius(a);
@@ -390,11 +399,12 @@ static Touch push_out(Tape *tape, const SurfacePair *pair) {
     Nearest way = contact_nearest(&pair->shapes[!small], core);
     double gap = way.distance + vec3_dot(way.normal, vec3_sub(leaving->pose.position.value, core)) -
                  placed_reach(&pair->shapes[small], vec3_scale(-1, way.normal));
+    bool buried = way.distance < leaving->kind->inner_radius(leaving) / 2;
     Real3 normal = real3(vec3_scale(small ? -1 : 1, way.normal));
     Real3 offset = real3_sub(tape, a->pose.position, b->pose.position);
     return (Touch){{smaller(gap, -pair->overlap), real3_dot(tape, normal, offset).slot},
                    normal,
-                   leaving->pose.position,
+                   buried ? leaving->pose.position : real3(pair->overlap_point),
                    PUSH_OUT_ID};
 }
 

@@ -118,7 +118,7 @@ static void judge(SurfacePair *pair, const PairFeature *const features[2], const
     double size = pair->candidates.size, gap = meeting->gap;
     bool leans = meeting->source == NORMAL_OF_FACE ||
                  (is_curve(meeting->features[0]) && is_curve(meeting->features[1]));
-    if (!(gap < pair->candidates.limit && gap > -pair->depth) ||
+    if (!(gap < pair->candidates.limit && gap > -pair->deepest) ||
         (!leans && gap + meeting->features[0]->padding <= 0))
         return;
     double lean = leans ? smaller(0.005 + 10 * fabs(gap) / size, M_SQRT1_2) : ROUNDING;
@@ -138,7 +138,11 @@ void meet_features(SurfacePair *pair, const PairFeature *a, const PairFeature *b
     int count = find_meetings(&a->placed, &b->placed, vec3_axis(2), range, meetings);
     for (Meeting *meeting = meetings; meeting < meetings + count; meeting++) {
         double distance = fabs(meeting->gap + padding) - padding;
-        if (meeting->source == NORMAL_GIVEN || !(distance < range) ||
+        bool may_be_deep = meeting->source == NORMAL_OF_FACE
+                               ? meeting->gap < 0
+                               : meeting->source == NORMAL_ACROSS_CURVES;
+        if (meeting->source == NORMAL_GIVEN ||
+            !(distance < (may_be_deep ? larger(range, pair->deepest) : range)) ||
             !lies_within(pair, features, meeting, smaller(fabs(distance), pair->depth)))
             continue;
         if (distance < pair->closest && lies_within(pair, features, meeting, 0))
