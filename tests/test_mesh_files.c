@@ -222,7 +222,7 @@ static void damaged_files_are_refused(void **state) {
             write_bytes(FILES[k].path, &whole, length);
             assert_true(!reads_or_is_refused(FILES[k].path) || FILES[k].make == make_obj);
         }
-        for (long trial = 0; trial < trials; trial++) {
+        for (long trial = 0; whole.length && trial < trials; trial++) {
             Text text = whole;
             for (int changes = 1 + random_below(&random, 3); changes > 0; changes--)
                 text.chars[random_below(&random, (int)text.length)] =

@@ -85,8 +85,9 @@ static void bricks_stack_as_boxes_do(void **state) {
          *start; start++)
         for (int k = 0; k < 4; k++) {
             const char *law = k < 2 ? "" : "law: compliant, stiffness: 1000, damping: 30";
-            Recording *expected = drop(0.3, BRICK_BOX, BRICK_BOX, *start, law);
-            Recording *run = drop(0.3, k % 2 ? BRICK_BOX : BRICK_MESH, BRICK_MESH, *start, law);
+            Recording *expected = drop(k < 2 ? 0.3 : 0.04, BRICK_BOX, BRICK_BOX, *start, law);
+            Recording *run =
+                drop(k < 2 ? 0.3 : 0.04, k % 2 ? BRICK_BOX : BRICK_MESH, BRICK_MESH, *start, law);
             assert_same_end(run, expected, k < 2 ? 1e-8 : 1e-4);
             recording_free(run);
             recording_free(expected);

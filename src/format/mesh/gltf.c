@@ -217,7 +217,7 @@ static bool add_instances(Draft *draft, const struct aiScene *scene) {
                  FAIL_MEMORY(draft->context);
     if (instances.items)
         qsort(instances.items, instances.count, sizeof(Instance), compare_instances);
-    for (size_t i = 0; added && i < instances.count; i++) {
+    for (size_t i = 0; added && instances.items && i < instances.count; i++) {
         const struct aiNode *node = instances.items[i].node;
         for (unsigned k = 0; added && k < node->mNumMeshes; k++)
             added = add_imported_mesh(draft, scene->mMeshes[node->mMeshes[k]],

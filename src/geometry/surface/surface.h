@@ -106,7 +106,7 @@ bool surface_make(Arena *arena, const Vec3 *points, int point_count, const int (
                   int triangle_count, Surface *surface, Moments *moments);
 
 // A leaf of one triangle, for searches; it cannot serve a winding number (tree.c).
-TreeNode triangle_node(const Surface *surface, int triangle);
+TreeNode triangle_node(const Surface *surface, int index);
 
 // ---- Queries (query.c) ----
 
@@ -116,7 +116,7 @@ typedef struct {
     int triangle, feature;
 } SurfacePoint;
 
-SurfacePoint triangle_nearest(const Surface *surface, int triangle, Vec3 point);
+SurfacePoint triangle_nearest(const Surface *surface, int index, Vec3 point);
 SurfacePoint surface_nearest(const Surface *surface, Vec3 point);
 // 1 inside a closed surface and 0 outside, to a few hundredths; it changes smoothly across a hole.
 double surface_winding(const Surface *surface, Vec3 point);
