@@ -32,8 +32,13 @@ static void on_progress(void *listener, const char *stage, double fraction) {
     progress_show(&((Run *)listener)->progress, stage, fraction);
 }
 
+// OpenBLAS starts a pool of threads, which spin for a tenth of a second and are never used.
+extern int blas_thread_shutdown_(void) __attribute__((weak));
+
 bool run_start(Run *run) {
     run->context = vv_context_create();
+    if (blas_thread_shutdown_)
+        blas_thread_shutdown_();
     run->warnings = json_array();
     run->recordings = calloc((size_t)run->arguments.file_count + 1, sizeof *run->recordings);
     if (!run->context || !run->warnings || !run->recordings)

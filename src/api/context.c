@@ -20,7 +20,8 @@ const char *vv_nearest_name(const char *word, const char *const *names, size_t c
 
 vv_context *vv_context_create(void) {
     // Threads share out trajectories; a threaded BLAS would make results depend on their number.
-    openblas_set_num_threads(1);
+    if (openblas_get_num_threads() != 1)
+        openblas_set_num_threads(1);
     return calloc(1, sizeof(vv_context));
 }
 

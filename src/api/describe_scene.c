@@ -5,6 +5,7 @@
 #include "model/learned.h"
 #include "model/numbers.h"
 #include "model/signal.h"
+#include "model/soft/material.h"
 #include "model/term.h"
 
 static const char *const MOTION_NAMES[] = {
@@ -65,6 +66,39 @@ static json_t *describe_learned(const Scene *scene, const Learned *learned, json
     return entry;
 }
 
+static json_t *describe_soft_body(const Model *model, int index) {
+    const Tissue *tissue = model_tissue(model, index);
+    const Lattice *lattice = &tissue->soft->lattice;
+    int pinned = 0;
+    for (int i = 0; tissue->soft->pinned && i < lattice->node_count; i++)
+        pinned += tissue->soft->pinned[i];
+    return json_pack("{ss ss s[] so si si si si so so so so}", "kind", "soft", "motion", "free",
+                     "shapes", "material", json_text(tissue->soft->material->name), "nodes",
+                     lattice->node_count, "cells", lattice->cell_count, "faces",
+                     lattice->face_count, "pinned", pinned, "spacing",
+                     json_finite(lattice->spacing), "volume", json_finite(lattice->volume), "mass",
+                     json_finite(tissue->mass.value), "position",
+                     describe_vector(model->scene, model->bodies[index].start.pose.position));
+}
+
+static json_t *describe_materials(const Model *model) {
+    const Scene *scene = model->scene;
+    json_t *materials = json_object();
+    for (const SceneMaterial *own = scene->materials;
+         own < scene->materials + scene->material_count; own++) {
+        json_t *entry = json_pack("{ss}", "kind", own->kind->name);
+        for (int k = 0; k < MOST_MATERIAL_KEYS && own->kind->keys[k].key; k++)
+            json_put(&entry, own->kind->keys[k].key, describe_number(model, own->numbers[k]));
+        if (own->kind->is_learned) {
+            json_put(&entry, "weights", json_integer(own->weight_count - MATERIAL_GAUGE_NUMBERS));
+            json_put(&entry, "trained",
+                     json_boolean(material_gauge(own, scene->weights)->is_trained != 0));
+        }
+        json_put(&materials, own->name, entry);
+    }
+    return materials;
+}
+
 static json_t *describe_bodies(const Model *model) {
     const Scene *scene = model->scene;
     json_t *bodies = json_object();
@@ -73,6 +107,10 @@ static json_t *describe_bodies(const Model *model) {
         const Body *body = &model->bodies[i];
         if (written->is_coordinate)
             continue;
+        if (written->soft) {
+            json_put(&bodies, written->name, describe_soft_body(model, i));
+            continue;
+        }
         if (written->abstract) {
             const char *form = written->abstract->is_hamiltonian ? "hamiltonian" : "lagrangian";
             json_put(&bodies, written->name,
@@ -206,6 +244,14 @@ static json_t *describe_columns(const Scene *scene, bool inputs) {
         for (int k = 0; signal_is_input(signal) == inputs && k < signal->width; k++)
             json_push(&columns, json_text(signal->columns[k]));
     }
+    for (const SceneBody *body = scene->bodies; body < scene->bodies + scene->body_count; body++)
+        for (int k = 0; body->point_count && k < (inputs ? 1 : 2); k++) {
+            const char *name = arena_format(&arena, "%s.%s", body->name,
+                                            inputs ? "forces"
+                                            : k    ? "velocities"
+                                                   : "points");
+            json_push(&columns, name ? json_text(name) : NULL);
+        }
     arena_free(&arena);
     return columns;
 }
@@ -215,6 +261,7 @@ static json_t *describe_model(const Model *model) {
     json_t *description = json_pack("{si}", "dimensions", scene->dimensions);
     json_put(&description, "gravity", describe_vector(scene, model->gravity));
     json_put(&description, "bodies", describe_bodies(model));
+    json_put(&description, "materials", describe_materials(model));
     json_put(&description, "joints", describe_joints(model));
     json_put(&description, "markers", describe_markers(model));
     json_put(&description, "forces", describe_forces(model));

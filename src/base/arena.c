@@ -49,6 +49,12 @@ void *arena_take(Arena *arena, size_t count, size_t size) {
     return memory;
 }
 
+void *arena_lines(Arena *arena, size_t count, size_t size) {
+    const size_t line = 64;
+    char *memory = arena_take(arena, count + (line + size - 1) / size, size);
+    return memory ? memory + -(uintptr_t)memory % line : NULL;
+}
+
 void *arena_zeroed(Arena *arena, size_t count, size_t size) {
     void *memory = arena_take(arena, count, size);
     return memory ? memset(memory, 0, count * size) : NULL;

@@ -26,6 +26,10 @@ void *arena_zeroed(Arena *arena, size_t count, size_t size);
 #define ARENA_TAKE(arena, type, count) ((type *)arena_take(arena, (size_t)(count), sizeof(type)))
 #define ARENA_NEW(arena, type, count) ((type *)arena_zeroed(arena, (size_t)(count), sizeof(type)))
 
+// As arena_take, for vector loops: it starts on a cache line.
+void *arena_lines(Arena *arena, size_t count, size_t size);
+#define ARENA_LINES(arena, type, count) ((type *)arena_lines(arena, (size_t)(count), sizeof(type)))
+
 char *arena_format(Arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
 void arena_free(Arena *arena);
 

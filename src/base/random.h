@@ -3,6 +3,7 @@
 
 #include <math.h>
 #include <stdint.h>
+#include <string.h>
 
 typedef struct {
     uint64_t state;
@@ -34,4 +35,14 @@ static inline int random_below(Random *random, int count) {
 static inline double random_normal(Random *random) {
     double radius = sqrt(-2 * log(1 - random_uniform(random, 0, 1)));
     return radius * cos(random_uniform(random, 0, 2 * M_PI));
+}
+
+// Mixes the numbers' bits into a hash.
+static inline uint64_t hash_numbers(uint64_t hash, const double *numbers, int count) {
+    for (int k = 0; k < count; k++) {
+        uint64_t bits;
+        memcpy(&bits, &numbers[k], sizeof bits);
+        hash = random_bits(&(Random){hash}) ^ bits;
+    }
+    return hash;
 }

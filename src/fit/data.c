@@ -2,6 +2,7 @@
 
 #include <float.h>
 
+#include "fit/soft_start.h"
 #include "math/statistics.h"
 #include "model/joint.h"
 #include "model/numbers.h"
@@ -19,16 +20,26 @@ static bool has_column(const Recording *recording, const Signal *signal) {
 // What all runs of one recording share.
 static bool find_channels(Arena *arena, const Data *data, const Recording *recording, Run *run) {
     const Scene *scene = data->scene;
-    Channel *channels = ARENA_TAKE(arena, Channel, data->signals.count);
+    Channel *channels = ARENA_TAKE(arena, Channel, data->signals.count + 2 * scene->node_count);
     bool *absent = ARENA_TAKE(arena, bool, scene->body_count);
-    *run = (Run){.recording = recording, .channels = channels, .absent = absent};
-    if (!channels || !absent)
+    *run = (Run){.recording = recording,
+                 .channels = channels,
+                 .absent = absent,
+                 .clouds = ARENA_TAKE(arena, RunCloud, scene->soft_count)};
+    if (!channels || !absent || !run->clouds)
         return false;
+    for (int k = 0; k < scene->soft_count; k++)
+        run->clouds[k] = (RunCloud){-1, -1, 0};
     for (int b = 0; b < scene->body_count; b++)
-        absent[b] = scene->recording.unnamed_absent && scene->bodies[b].motion != MOTION_FIXED;
+        absent[b] = scene->recording.unnamed_absent && body_moves(&scene->bodies[b]) &&
+                    !has_cloud(recording, &scene->bodies[b], true);
     for (int s = 0; s < data->signals.count; s++) {
         const Signal *signal = &data->signals.items[s];
-        if (!has_column(recording, signal))
+        bool in_cloud =
+            signal->marker < 0 && has_cloud(recording, &scene->bodies[signal->body], false);
+        if (in_cloud && !add_cloud_channels(arena, data, s, channels, run))
+            return false;
+        if (in_cloud || !has_column(recording, signal))
             continue;
         if (signal->body != WORLD)
             absent[signal->body] = false;
@@ -45,11 +56,10 @@ static bool find_channels(Arena *arena, const Data *data, const Recording *recor
 }
 
 // A quaternion counts only when it is whole.
-static bool copy_cells(const Signal *signal, const double *const *columns, size_t row,
-                       double *cells) {
+static bool copy_cells(const Signal *signal, const Cells *columns, size_t row, double *cells) {
     int measured = 0;
     for (int c = 0; c < signal->width; c++) {
-        cells[c] = columns[c] ? columns[c][row] : NAN;
+        cells[c] = columns[c].values ? columns[c].values[row * columns[c].stride] : NAN;
         measured += !isnan(cells[c]);
     }
     if (signal->kind != SIGNAL_ORIENTATION)
@@ -80,7 +90,7 @@ static void bridge_gaps(const Run *run, int column, bool is_turn) {
     }
 }
 
-static bool read_rows(Arena *arena, const double *const *columns, double observe, Run *run) {
+static bool read_rows(Arena *arena, const Cells *columns, double observe, Run *run) {
     const Trajectory *trajectory = run->trajectory;
     size_t cells = trajectory->row_count * (size_t)run->width;
     run->time = ARENA_TAKE(arena, double, trajectory->row_count);
@@ -136,7 +146,8 @@ static bool find_unmeasured(Arena *arena, const Scene *scene, Run *run) {
         for (int c = 0; run->count && signal->body != WORLD && c < signal->width; c++)
             if (!isnan(run->filled[channel->offset + c]))
                 run->unmeasured[signal->body] &=
-                    ~((linear ? along << c : 0) | (!linear || signal->marker >= 0 ? about : 0));
+                    ~((linear ? along << c : 0) |
+                      (!linear || signal->marker >= 0 || signal->node ? about : 0));
     }
     return true;
 }
@@ -170,17 +181,23 @@ static bool add_runs(Context *context, Arena *arena, const Recording *recording,
     Run shared;
     if (!find_channels(arena, data, recording, &shared))
         return FAIL_MEMORY(context);
-    const double **columns = ARENA_TAKE(arena, const double *, shared.width);
+    Cells *columns = ARENA_TAKE(arena, Cells, shared.width);
     if (!columns)
         return FAIL_MEMORY(context);
     for (const Channel *channel = shared.channels; channel < shared.channels + shared.channel_count;
          channel++)
-        for (int c = 0; c < channel->signal->width; c++)
-            columns[channel->offset + c] = recording_column(recording, channel->signal->columns[c]);
+        for (int c = 0; !channel->signal->node && c < channel->signal->width; c++)
+            columns[channel->offset + c] =
+                (Cells){recording_column(recording, channel->signal->columns[c]), 1};
+    find_cloud_cells(data->scene, &shared, columns);
     for (int k = 0; k < recording->trajectory_count; k++) {
         Run *run = &data->runs[data->run_count++];
         *run = shared;
         run->trajectory = &recording->trajectories[k];
+        run->clouds = ARENA_TAKE(arena, RunCloud, data->scene->soft_count);
+        if (!run->clouds)
+            return FAIL_MEMORY(context);
+        memcpy(run->clouds, shared.clouds, (size_t)data->scene->soft_count * sizeof(RunCloud));
         if (!read_rows(arena, columns, observe, run) || !find_unmeasured(arena, data->scene, run) ||
             !script_create(arena, data->scene, &data->signals, recording, run->trajectory,
                            &run->script))
@@ -254,7 +271,8 @@ bool data_create(Context *context, Arena *arena, const Scene *scene,
             return false;
     data->noise = arena_take(arena, (size_t)data->signals.count, sizeof *data->noise);
     data->least_noise = arena_take(arena, (size_t)data->signals.count, sizeof *data->noise);
-    if (!data->noise || !data->least_noise || !measure_scales(arena, data))
+    if (!data->noise || !data->least_noise || !measure_scales(arena, data) ||
+        !measure_cloud_noise(arena, data))
         return FAIL_MEMORY(context);
     data_reset_noise(data);
     return true;

@@ -10,12 +10,19 @@ typedef struct {
     int offset; // in a row of measurements
 } Channel;
 
+// Where a soft body's nodes start in a row of measurements; -1: they were not measured.
+typedef struct {
+    int points, velocities;
+    double noise; // m: of the points, judged from their roughness alone
+} RunCloud;
+
 typedef struct {
     const Recording *recording;
     const Trajectory *trajectory;
     const char *full_label; // FILE:LABEL, for when an earlier file has the label too
     const Channel *channels;
     int channel_count, width;
+    RunCloud *clouds;     // [soft body]
     const bool *absent;   // [body]
     unsigned *unmeasured; // [body]: a bit for each of its FRAME_SLOTS that no column bears on
     Script script;
@@ -57,6 +64,20 @@ const GroupValue *run_own_value(const Run *run, const Number *number);
 
 // The noise starts coarse, so that the first steps see every residual.
 void data_reset_noise(Data *data);
+
+// clouds.c
+// One measured number, down the rows of a recording.
+typedef struct {
+    const double *values; // or NULL
+    size_t stride;
+} Cells;
+
+// Whether it has the body's points or, with `any`, any of its clouds.
+bool has_cloud(const Recording *recording, const SceneBody *body, bool any);
+
+// Adds those that stand in for one signal of a soft body. False: out of memory.
+bool add_cloud_channels(Arena *arena, const Data *data, int index, Channel *channels, Run *run);
+void find_cloud_cells(const Scene *scene, const Run *run, Cells *cells);
 
 static inline double run_start(const Run *run) {
     return run->recording->time[run->trajectory->rows[0]];

@@ -7,8 +7,10 @@
 #include "fit/other_guesses.h"
 #include "fit/ranges.h"
 #include "fit/rare_unknowns.h"
+#include "fit/soft_fit.h"
 #include "fit/train.h"
 #include "model/reading.h"
+#include "model/soft/material.h"
 
 // The first pass sees about this many rows, from runs spread over the data, and never a run that is
 // held out: every fifth. Where runs have unknowns of their own, it sees them all.
@@ -54,7 +56,8 @@ static bool report_networks(const Estimate *estimate, Fit *fit) {
     if (!scene->weight_count)
         return true;
     fit->weights = ARENA_TAKE(&fit->arena, double, scene->weight_count);
-    fit->networks = ARENA_TAKE(&fit->arena, FittedNetwork, scene->learned_count);
+    fit->networks =
+        ARENA_TAKE(&fit->arena, FittedNetwork, scene->learned_count + scene->material_count);
     if (!fit->weights || !fit->networks)
         return false;
     memcpy(fit->weights, estimate->unknowns->weights, (size_t)scene->weight_count * sizeof(double));
@@ -63,6 +66,16 @@ static bool report_networks(const Estimate *estimate, Fit *fit) {
         fit->networks[fit->network_count++] =
             (FittedNetwork){learned->name, learned_weight_count(scene, learned),
                             learned_gauge(learned, fit->weights)->stage == STAGE_ACTIVE};
+    for (const SceneMaterial *own = scene->materials;
+         own < scene->materials + scene->material_count; own++)
+        if (material_learns(own)) {
+            fit->networks[fit->network_count] =
+                (FittedNetwork){arena_format(&fit->arena, "materials.%s", own->name),
+                                own->weight_count - MATERIAL_GAUGE_NUMBERS,
+                                material_gauge(own, fit->weights)->is_trained != 0};
+            if (!fit->networks[fit->network_count++].name)
+                return false;
+        }
     return true;
 }
 
@@ -105,7 +118,8 @@ static void thin_out_runs(Context *context, const Estimate *estimate) {
     Data *data = estimate->data;
     double cells = (double)data->row_count * data->runs->width;
     int kept = (int)larger(FIRST_PASS_RUNS, data->run_count * MOST_WIDE_CELLS / cells);
-    if (estimate->freedom_count || estimate->unknowns->grouped || kept >= data->run_count)
+    if (data->scene->soft_count || estimate->freedom_count || estimate->unknowns->grouped ||
+        kept >= data->run_count)
         return;
     context_warn(context, "the state has %d numbers, so the fit uses %d of the %d trajectories",
                  estimate->state_count, kept, data->run_count);
@@ -277,25 +291,32 @@ static bool finish_constants(Shooting *shooting, const Opening *opening, Fit *fi
     return measure_ranges(shooting) || FAIL_MEMORY(shooting->context);
 }
 
+static bool fit_rigid_scene(Shooting *shooting, Unknowns *unknowns, Fit *fit,
+                            Uncertainty *uncertainty) {
+    Estimate *estimate = shooting->estimate;
+    Opening opening = {0};
+    choose_first_runs(estimate);
+    shooting->progress[1] = 0.25;
+    estimate->hasty_rows = FIRST_PASS_HASTY_ROWS;
+    if (!needs_training_first(estimate->data->scene) &&
+        (!fit_opening(shooting, fit, &opening) || !cover_from_best_guess(shooting)))
+        return false;
+    estimate->hasty_rows = 0;
+    Training training = train_networks(shooting, unknowns, fit, uncertainty);
+    return training == TRAINING_DONE || (training == TRAINING_NOT_NEEDED &&
+                                         finish_constants(shooting, &opening, fit, uncertainty));
+}
+
 static bool learn(Context *context, Arena *arena, Estimate *estimate, Unknowns *unknowns,
                   Fit *fit) {
     const Scene *scene = estimate->data->scene;
     Shooting shooting;
     Uncertainty uncertainty;
-    Opening opening = {0};
     if ((scene->network_count && !cut_for_training(arena, estimate->data)) ||
         !shooting_create(context, arena, estimate, &shooting))
         return FAIL_MEMORY(context);
-    choose_first_runs(estimate);
-    shooting.progress[1] = 0.25;
-    estimate->hasty_rows = FIRST_PASS_HASTY_ROWS;
-    if (!needs_training_first(scene) &&
-        (!fit_opening(&shooting, fit, &opening) || !cover_from_best_guess(&shooting)))
-        return false;
-    estimate->hasty_rows = 0;
-    Training training = train_networks(&shooting, unknowns, fit, &uncertainty);
-    if (training == TRAINING_FAILED || (training == TRAINING_NOT_NEEDED &&
-                                        !finish_constants(&shooting, &opening, fit, &uncertainty)))
+    if (!(scene->soft_count ? fit_soft_scene : fit_rigid_scene)(&shooting, unknowns, fit,
+                                                                &uncertainty))
         return false;
     fit->within_noise = shooting.within_noise;
     fit->cut_short = shooting.interrupted;
@@ -351,11 +372,13 @@ Fit *fit_scene(Context *context, const Scene *scene, const Recording *const *rec
         data_create(context, &arena, scene, recordings, recording_count, INFINITY, &data) &&
         unknowns_create(context, &arena, &data, &unknowns) &&
         check_job(context, &data, &unknowns) &&
+        (!scene->soft_count || cut_for_soft_bodies(&arena, &data) || FAIL_MEMORY(context)) &&
         (estimate_create(context, &arena, &data, &unknowns, &estimate) || FAIL_MEMORY(context));
     estimate.crew.deadline = start + options->time_limit;
     if (done) {
         thin_out_runs(context, &estimate);
-        fit->trajectories = data.run_count;
+        for (int r = 0; r < data.run_count; r++)
+            fit->trajectories += !data.runs[r].continues;
     }
     if (done && learn(context, &arena, &estimate, &unknowns, fit)) {
         warn_of_bounds(context, scene, fit);

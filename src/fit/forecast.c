@@ -88,19 +88,23 @@ typedef struct {
     double *errors;
 } Evaluation;
 
-static double mean_error(const Forecast *forecast, const Channel *channel, const double *residual) {
+// Over the rows, and over a soft body's nodes.
+static double mean_error(const Forecast *forecast, const Channel *first, const Channel *end,
+                         const double *residual) {
     double sum = 0, rows = 0;
-    for (int row = forecast->start->count; row < forecast->end - forecast->start->first; row++) {
-        const double *cells = &residual[run_cell(forecast->lead.run, row, channel)];
-        double square = 0;
-        bool measured = false;
-        for (int c = 0; c < channel->signal->width; c++) {
-            measured |= !isnan(cells[c]);
-            square += isnan(cells[c]) ? 0 : cells[c] * cells[c];
+    for (const Channel *channel = first; channel < end; channel++)
+        for (int row = forecast->start->count; row < forecast->end - forecast->start->first;
+             row++) {
+            const double *cells = &residual[run_cell(forecast->lead.run, row, channel)];
+            double square = 0;
+            bool measured = false;
+            for (int c = 0; c < channel->signal->width; c++) {
+                measured |= !isnan(cells[c]);
+                square += isnan(cells[c]) ? 0 : cells[c] * cells[c];
+            }
+            sum += sqrt(square);
+            rows += measured;
         }
-        sum += sqrt(square);
-        rows += measured;
-    }
     return rows ? sum / rows : NAN;
 }
 
@@ -130,9 +134,12 @@ static void evaluate_job(Worker *worker, int item, void *shared) {
         window_cost(worker, estimate, &whole, &(Trial){coordinates, offset, .residual = residual}));
     for (int s = 0; s < estimate->data->signals.count; s++)
         errors[s] = NAN;
-    for (const Channel *channel = run->channels; channel < run->channels + run->channel_count;
-         channel++)
-        errors[channel->index] = ran ? mean_error(forecast, channel, residual) : INFINITY;
+    for (const Channel *first = run->channels, *end = first;
+         end < run->channels + run->channel_count; first = end) {
+        while (end < run->channels + run->channel_count && end->index == first->index)
+            end++;
+        errors[first->index] = ran ? mean_error(forecast, first, end, residual) : INFINITY;
+    }
 }
 
 bool forecasts_evaluate(const Forecasts *forecasts, const double *coordinates, int sets,

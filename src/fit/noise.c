@@ -69,11 +69,19 @@ static void even_out(double *noise, const bool *measured, int count) {
         noise[c] = measured[c] ? larger(noise[c], largest / 30) : noise[c];
 }
 
+// Of one freedom of one signal; a soft body's nodes all count for its own.
+static size_t count_most_residuals(const Data *data) {
+    int points = 1;
+    for (int b = 0; b < data->scene->body_count; b++)
+        points = (int)larger(points, data->scene->bodies[b].point_count);
+    return data->row_count * (size_t)points;
+}
+
 double shooting_update_noise(Shooting *shooting) {
     Data *data = shooting->estimate->data;
     shooting_survey(shooting);
     ArenaMark mark = arena_mark(shooting->arena);
-    double *sizes = ARENA_TAKE(shooting->arena, double, data->row_count), change = 1;
+    double *sizes = ARENA_TAKE(shooting->arena, double, count_most_residuals(data)), change = 1;
     double cells = 0;
     for (int w = 0; w < shooting->count; w++)
         cells += count_cells(&shooting->windows[w]);

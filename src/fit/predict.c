@@ -178,7 +178,7 @@ static bool write_runs(Context *context, Arena *arena, Shooting *shooting, bool 
                              .strays = ARENA_NEW(arena, Stray, data->run_count)};
     if (!prediction.first_windows || !prediction.latest || !prediction.failed ||
         !prediction.strays ||
-        !output_create(recording, &data->signals, data->runs->recording, energy,
+        !output_create(recording, data->scene, &data->signals, data->runs->recording, energy,
                        &prediction.output))
         return FAIL_MEMORY(context);
     prediction.predicted = recording_add_column(recording, "predicted");

@@ -1,5 +1,6 @@
 #include "fit/start_state.h"
 
+#include "fit/soft_start.h"
 #include "math/dense.h"
 #include "math/statistics.h"
 #include "model/joint.h"
@@ -119,7 +120,7 @@ static bool take_cells(const Run *run, const double *cells, bool rates, Frame *f
         const Signal *signal = channel->signal;
         const double *own = &cells[channel->offset];
         indirect |= signal->marker >= 0 || signal->joint;
-        if (signal->marker >= 0 || signal_is_rate(signal) != rates)
+        if (signal->marker >= 0 || signal->node || signal_is_rate(signal) != rates)
             continue;
         Frame *frame = &frames[signal->body];
         if (signal->kind == SIGNAL_POSITION)
@@ -148,6 +149,9 @@ static void take_origins(const Simulation *simulation, Frame *frames) {
                                      real3(vec3(0, 0, 0)));
         frames[b] = (Frame){
             {origin.position, frame->pose.rotation}, origin.velocity, frame->spin, frame->angle};
+        const SoftBody *soft = simulation->model->scene->bodies[b].soft;
+        if (soft && !soft->pinned && !simulation->model->bodies[b].absent)
+            frames[b] = nodes_frame(NULL, soft, nodes_of(&simulation->state.nodes, soft), true);
     }
 }
 
@@ -237,6 +241,7 @@ static void guess_from_rows(Worker *worker, const Estimate *estimate, Window *wi
                       &(Trial){.coordinates = estimate->unknowns->coordinates}))
         return;
     take_origins(worker->simulation, window->guess);
+    take_deformations(worker->simulation, window);
     if (!count || window->pinned)
         return;
     for (int k = 0; k < count; k++) {
@@ -247,6 +252,7 @@ static void guess_from_rows(Worker *worker, const Estimate *estimate, Window *wi
     for (int b = 0; b < bodies; b++)
         take_rates(&snapshots[b], bodies, &run->time[window->first], count, &window->guess[b]);
     take_cells(run, &run->measured[(ptrdiff_t)window->first * run->width], true, window->guess);
+    guess_soft_starts(worker, estimate, window);
 }
 
 void guess_start(Worker *worker, const Estimate *estimate, Window *window) {
@@ -266,6 +272,7 @@ bool continue_window(Worker *worker, const Estimate *estimate, const Window *fro
         !simulation_advance(&worker->context, worker->simulation, time))
         return false;
     take_origins(worker->simulation, window->guess);
+    take_deformations(worker->simulation, window);
     memset(window->offset, 0, (size_t)estimate->freedom_count * sizeof(double));
     window->time = time;
     window->seat = 0;
@@ -301,6 +308,8 @@ static void reverse_rates(const Estimate *estimate, Window *window) {
         frame->velocity.value = vec3_scale(-1, frame->velocity.value);
         frame->spin.value = vec3_scale(-1, frame->spin.value);
     }
+    for (int i = 0; i < estimate->data->scene->node_count; i++)
+        window->deformations[i].velocity = vec3_scale(-1, window->deformations[i].velocity);
 }
 
 void restart_backwards(Worker *worker, const Estimate *estimate, Window *window) {

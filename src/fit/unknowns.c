@@ -1,6 +1,7 @@
 #include "fit/unknowns.h"
 
 #include "model/numbers.h"
+#include "model/soft/material.h"
 
 static Unknown describe(const Data *data, NumberId id, const char *group, double guess) {
     const Number *number = &data->scene->numbers[id];
@@ -13,8 +14,12 @@ static Unknown describe(const Data *data, NumberId id, const char *group, double
                        number->max,
                        strcmp(number->unit, "m") == 0 ? data->length : 1,
                        false};
-    if (number->weight) // a uniform field, which may well be gravity
+    if (number->weight && *number->unit) // a uniform field, which may well be gravity
         unknown.unit = 10;
+    for (int m = 0; !number->weight && m < data->scene->material_count; m++)
+        for (int k = 0; k < MOST_MATERIAL_KEYS; k++)
+            if (data->scene->materials[m].numbers[k] == id) // a damping of 1 s would be vast
+                unknown.unit = larger(fabs(guess), 1e-3);
     if (unknown.logarithmic) {
         unknown.low = number->min > 0 ? log(number->min) : -INFINITY;
         unknown.high = log(number->max);

@@ -1,8 +1,10 @@
 #include "fit/window.h"
 
 #include "fit/jacobian.h"
+#include "fit/soft_start.h"
 #include "math/dense.h"
 #include "model/reading.h"
+#include "step/soft/soft_step.h"
 
 // The work of estimating a state grows as the cube of its freedoms.
 enum { MOST_FREEDOMS = 200 };
@@ -17,13 +19,25 @@ static bool is_freedom(const Scene *scene, const SceneBody *body, bool turns, in
     return (!turns || body->spins) && (scene->dimensions == 3 || turns == (axis == 2));
 }
 
-static int list_freedoms(const Data *data, Freedom *freedoms) {
+// A fit starts each window of a soft body at a run's first row; a prediction starts more.
+static bool needs_soft_freedoms(const Data *data, bool predicting) {
+    for (const Run *run = data->runs; run < data->runs + data->run_count; run++)
+        if (!run_starts_as_written(data, run) &&
+            ((predicting && run->count > 1) || !has_whole_soft_state(data->scene, run, 0)))
+            return true;
+    return false;
+}
+
+static int list_freedoms(const Data *data, bool of_soft_bodies, Freedom *freedoms) {
     const Scene *scene = data->scene;
     double size = 3 * larger(data->length, 0.1), brief = larger(0.1, data->interval);
     const double scales[FRAME_VECTORS] = {size, 3, size / brief, 5 / brief};
     int count = 0;
     for (int b = 0; b < scene->body_count; b++)
-        for (int k = 0; scene->bodies[b].motion == MOTION_FREE && k < FRAME_SLOTS; k++) {
+        for (int k = 0; (scene->bodies[b].motion == MOTION_FREE ||
+                         (scene->bodies[b].soft && of_soft_bodies)) &&
+                        k < FRAME_SLOTS;
+             k++) {
             int vector = k / 3, axis = k % 3;
             if (is_freedom(scene, &scene->bodies[b], vector % 2, axis))
                 freedoms[count++] = (Freedom){b, vector, axis, scales[vector]};
@@ -54,7 +68,8 @@ bool estimate_create(const Context *context, Arena *arena, Data *data, const Unk
                    .freedoms = ARENA_TAKE(arena, Freedom, FRAME_SLOTS * data->scene->body_count)};
     if (!estimate->freedoms)
         return false;
-    int count = estimate->state_count = list_freedoms(data, estimate->freedoms);
+    int count = estimate->state_count =
+        list_freedoms(data, needs_soft_freedoms(data, !unknowns->items), estimate->freedoms);
     estimate->freedom_count = count > MOST_FREEDOMS && starts_are_measured(data, count) ? 0 : count;
     return crew_create(context, data->scene, 0, &estimate->crew);
 }
@@ -66,17 +81,20 @@ void estimate_free(Estimate *estimate) {
 bool window_create(Arena *arena, const Estimate *estimate, Run *run, int first, int count,
                    Window *window) {
     size_t width = (size_t)estimate_width(estimate);
-    *window = (Window){.run = run,
-                       .first = first,
-                       .count = count,
-                       .time = count ? run->time[first] : run_start(run),
-                       .guess = ARENA_NEW(arena, Frame, estimate->data->scene->body_count),
-                       .offset = ARENA_NEW(arena, double, estimate->freedom_count),
-                       .cost = INFINITY,
-                       .damping = 1e-4,
-                       .gradient = ARENA_NEW(arena, double, width),
-                       .curvature = ARENA_NEW(arena, double, width *width)};
-    return window->guess && window->offset && window->gradient && window->curvature;
+    *window =
+        (Window){.run = run,
+                 .first = first,
+                 .count = count,
+                 .time = count ? run->time[first] : run_start(run),
+                 .guess = ARENA_NEW(arena, Frame, estimate->data->scene->body_count),
+                 .deformations = ARENA_NEW(arena, Deformation, estimate->data->scene->node_count),
+                 .offset = ARENA_NEW(arena, double, estimate->freedom_count),
+                 .cost = INFINITY,
+                 .damping = 1e-4,
+                 .gradient = ARENA_NEW(arena, double, width),
+                 .curvature = ARENA_NEW(arena, double, width *width)};
+    return window->guess && window->deformations && window->offset && window->gradient &&
+           window->curvature;
 }
 
 void window_copy(const Estimate *estimate, const Window *from, Window *to) {
@@ -85,6 +103,8 @@ void window_copy(const Estimate *estimate, const Window *from, Window *to) {
         memcpy(to->guess, from->guess, (size_t)estimate->data->scene->body_count * sizeof(Frame));
     copy.offset =
         memcpy(to->offset, from->offset, (size_t)estimate->freedom_count * sizeof(double));
+    copy.deformations = memcpy(to->deformations, from->deformations,
+                               (size_t)estimate->data->scene->node_count * sizeof(Deformation));
     copy.gradient = to->gradient;
     copy.curvature = to->curvature;
     *to = copy;
@@ -102,6 +122,7 @@ static bool set_numbers(Worker *worker, const Estimate *estimate, const Run *run
     const Unknowns *unknowns = estimate->unknowns;
     Model *model = worker->simulation->model;
     model->weights = unknowns->weights;
+    model->weight_slot = trial->weight_slot;
     for (NumberId id = 0; id < model->scene->number_count; id++)
         model->numbers[id] = real(run->numbers[id]);
     for (int b = 0; b < model->scene->body_count; b++)
@@ -113,6 +134,9 @@ static bool set_numbers(Worker *worker, const Estimate *estimate, const Run *run
         const Unknown *unknown = &unknowns->items[run->unknowns[k]];
         double value = unknown_value(unknown, trial->coordinates[run->unknowns[k]]);
         model->numbers[unknown->number] = (Real){value, slot_at(slots, k)};
+        int weight = model->scene->numbers[unknown->number].weight;
+        if (weight && trial->weight_slot)
+            model->numbers[unknown->number].slot = trial->weight_slot + weight;
         if (slots)
             tangents_of(&worker->tangents, slots + k)[estimate->freedom_count + k] =
                 unknown->logarithmic ? value : 1;
@@ -129,9 +153,10 @@ static bool set_frames(Worker *worker, const Estimate *estimate, const Window *w
         worker->simulation->state.frames[scene->joints[j].dial].angle =
             window->guess[scene->joints[j].dial].angle;
     for (int body = 0, k = 0; body < scene->body_count; body++) {
-        if (scene->bodies[body].motion != MOTION_FREE)
+        const SoftBody *soft = scene->bodies[body].soft;
+        if (scene->bodies[body].motion != MOTION_FREE && !soft)
             continue;
-        bool varies = tape && estimate->freedom_count;
+        bool varies = trial->linearize && estimate->freedom_count;
         Slot slots = varies ? tangents_input(&worker->tangents, FRAME_SLOTS) : 0;
         if (varies && !slots)
             return worker_lacks_memory(worker);
@@ -150,8 +175,11 @@ static bool set_frames(Worker *worker, const Estimate *estimate, const Window *w
             real3_add(tape, guess->velocity, moves[2]),
             real3_add(tape, guess->spin, moves[3]),
             guess->angle + moves[1].value.z};
-        worker->simulation->state.frames[body] =
-            body_frame_from_origin(tape, &worker->simulation->model->bodies[body], origin);
+        if (!soft)
+            worker->simulation->state.frames[body] =
+                body_frame_from_origin(tape, &worker->simulation->model->bodies[body], origin);
+        else if (!window->run->absent[body])
+            place_soft_start(worker->simulation, soft, window, &origin);
     }
     return true;
 }
@@ -170,10 +198,10 @@ bool window_start(Worker *worker, const Estimate *estimate, const Window *window
                   const Trial *trial) {
     Simulation *simulation = worker->simulation;
     simulation->script = &window->run->script;
-    simulation->differentiable = trial->linearize;
+    simulation->differentiable = trial->linearize || trial->tape;
     simulation->haste =
         window->count < estimate->hasty_rows && is_coarse(estimate->data, window->run) ? HASTE : 1;
-    simulation->tape = trial->linearize ? &worker->tangents.tape : NULL;
+    simulation->tape = trial->linearize ? &worker->tangents.tape : trial->tape;
     if (trial->linearize)
         tangents_begin(&worker->tangents, estimate_width(estimate));
     worker->tangents.tape.takes_notes = trial->jacobian;
@@ -184,7 +212,9 @@ bool window_start(Worker *worker, const Estimate *estimate, const Window *window
     worker->tangents.model = tape_mark(simulation->tape);
     simulation_reset(simulation, window->time);
     return (window->pinned || set_frames(worker, estimate, window, trial)) &&
-           simulation_settle(&worker->context, simulation, window->seat, &worker->settling);
+           simulation_settle(&worker->context, simulation, window->seat, &worker->settling) &&
+           (!window->pinned || !estimate->data->scene->soft_count ||
+            soft_settle(simulation, &worker->settling) || worker_lacks_memory(worker));
 }
 
 // The model's value less the measured one, by freedom; NaN where there is no measurement.
@@ -199,7 +229,8 @@ static Reading compare(const Simulation *simulation, const Signal *signal, const
             rotation_compose(simulation->tape, frames[signal->body].pose.rotation, undo));
         return (Reading){{turn.value.x, turn.value.y, turn.value.z, NAN}, turn.slot};
     }
-    Reading reading = signal_read(simulation->tape, simulation->model, frames, signal);
+    Reading reading =
+        signal_read(simulation->tape, simulation->model, frames, &simulation->state.nodes, signal);
     for (int c = 0; c < signal->width; c++)
         reading.value[c] -= cells[c];
     if (signal->kind == SIGNAL_ANGLE)
@@ -252,7 +283,8 @@ static bool compare_row(Worker *worker, const Run *run, const Trial *trial, int 
         comparison->readings[c] = compare(worker->simulation, run->channels[c].signal,
                                           &cells[run_cell(run, row, &run->channels[c])]);
     Tangents *tangents = &worker->tangents;
-    if (trial->linearize && tangents->lanes >= LANES_WORTH_PRUNING)
+    if (trial->linearize && tangents->lanes >= LANES_WORTH_PRUNING &&
+        !worker->simulation->model->tissues)
         tape_prune(&tangents->tape, tangents->swept, comparison->wanted, comparison->wanted_count);
     return !trial->linearize || tangents_sweep(tangents) || worker_lacks_memory(worker);
 }
@@ -295,6 +327,22 @@ static double row_cost(Worker *worker, const Estimate *estimate, const Window *w
         cost += (LOSS_NU + 1) * log(product);
     }
     return cost;
+}
+
+void link_row_cost(const Simulation *simulation, const Data *data, const Run *run, int row,
+                   Slot loss) {
+    for (const Channel *channel = run->channels; channel < run->channels + run->channel_count;
+         channel++) {
+        Reading reading =
+            compare(simulation, channel->signal, &run->measured[run_cell(run, row, channel)]);
+        double slopes[4];
+        for (int c = 0; c < signal_freedoms(channel->signal); c++) {
+            double noise = data->noise[channel->index][c], residual = reading.value[c] / noise;
+            slopes[c] = isnan(residual) ? 0 : 2 * loss_weight(residual) * residual / noise;
+        }
+        tape_link(simulation->tape, loss, 1, reading.slot, signal_freedoms(channel->signal),
+                  slopes);
+    }
 }
 
 // A weak pull towards the first guess holds what the rows leave open.

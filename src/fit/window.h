@@ -29,9 +29,10 @@ typedef struct {
     double time;      // of the start state; at or before the first row
     bool pinned;      // it starts from the written state
     double seat;      // m: contacts closer than this at its start are taken as lasting ones
-    Frame *guess;     // [body]
-    double *offset;   // [freedom]: the start state is the guess moved by this
-    double cost;      // about the sum of squared residuals, in deviations; infinite if it failed
+    Deformation *deformations; // [node]: within the guess of its body
+    Frame *guess;              // [body]
+    double *offset;            // [freedom]: the start state is the guess moved by this
+    double cost; // about the sum of squared residuals, in deviations; infinite if it failed
     double damping;
     // The Gauss-Newton model of the cost, 2 gradient . d + d' curvature d, over its freedoms and
     // then the free numbers' coordinates.
@@ -80,6 +81,8 @@ typedef struct {
     double *residual;   // NULL, or where to keep them: [the window's row][width]
     int *calm_rows;     // NULL, or gets how many rows come before the first impact
     Jacobian *jacobian; // NULL, or with `linearize` gets a row for each measurement
+    Tape *tape;         // NULL, or in place of `linearize` one that will be swept backwards
+    Slot weight_slot;   // on that tape
 } Trial;
 
 // Puts the worker's simulation at the window's start. On failure its context says why.
@@ -88,6 +91,15 @@ bool window_start(Worker *worker, const Estimate *estimate, const Window *window
 // Simulates the window and returns its cost.
 double window_cost(Worker *worker, const Estimate *estimate, const Window *window,
                    const Trial *trial);
+
+// Links the cost of one row, at the simulation's present state, to `loss`.
+void link_row_cost(const Simulation *simulation, const Data *data, const Run *run, int row,
+                   Slot loss);
+
+// window_gradient.c
+// `gradient` is [weight], and a material's constants have theirs there too.
+bool window_gradient(Worker *worker, const Estimate *estimate, const Window *window,
+                     double *gradient);
 
 // The loss is Student's: (NU + 1) log(1 + r^2 / NU), so far outliers have almost no say.
 static const double LOSS_NU = 5;

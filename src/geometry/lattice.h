@@ -37,8 +37,8 @@ LatticeResult lattice_fill(Arena *arena, const Shape *parts, int part_count, int
 
 // The nodes are these points, in this order, with equal shares. Cells do not bridge hollows.
 // Points in one plane or line make a lattice without cells or faces.
-// A grid's cubes are each cut into six cells, about the diagonal along which the numbers rise.
-// Other clouds may have thin cells inside.
+// A grid's cubes are cut as a filled shape's are, with a middle cell at the lowest corner of its
+// box. Other clouds may have thin cells inside.
 LatticeResult lattice_of_points(Arena *arena, const Vec3 *points, int count, Lattice *lattice);
 
 // The pairs of nodes that springs join, sorted. Returns their count, or -1 when memory runs out.
@@ -46,7 +46,7 @@ int lattice_links(Arena *arena, const Lattice *lattice, IndexPair **links);
 
 // A point as a weighted sum of the nodes near it.
 enum { MOST_BLENDED = 32 };
-typedef struct {
+typedef struct Blend {
     int count;
     int nodes[MOST_BLENDED];
     double weights[MOST_BLENDED]; // they sum to 1

@@ -66,6 +66,15 @@ STAGE Real real_sqrt(Tape *tape, Real a) {
     return real_function(tape, root, a, root > 0 ? 0.5 / root : 0, real(0), 0);
 }
 
+STAGE Real real_exp(Tape *tape, Real a) {
+    double value = exp(a.value);
+    return real_function(tape, value, a, value, real(0), 0);
+}
+
+STAGE Real real_log(Tape *tape, Real a) {
+    return real_function(tape, log(a.value), a, 1 / a.value, real(0), 0);
+}
+
 STAGE Real real_atan2(Tape *tape, Real y, Real x) {
     double scale = 1 / (x.value * x.value + y.value * y.value + 1e-300);
     return real_function(tape, atan2(y.value, x.value), y, scale * x.value, x, -scale * y.value);

@@ -26,6 +26,22 @@ bool tape_grow(Tape *tape, size_t numbers) {
     return grown;
 }
 
+double *tape_operator(Tape *tape, const void *record, size_t size, size_t count) {
+    size_t head = (size + sizeof(double) - 1) / sizeof(double);
+    if (!tape_has_room(tape, head + count))
+        return NULL;
+    double *copy = memcpy(&tape->numbers[tape->end.numbers], record, size);
+    tape->links[tape->end.links++] = (Link){.kind = LINK_OPERATOR, .offset = tape->end.numbers};
+    tape->end.numbers += head + count;
+    return copy + head;
+}
+
+static const Operator *operator_of(const double *record) {
+    const Operator *own;
+    memcpy(&own, record, sizeof own);
+    return own;
+}
+
 typedef double Group
     __attribute__((vector_size(TAPE_LANE_GROUP * sizeof(double)), aligned(sizeof(double))));
 
@@ -63,7 +79,7 @@ KERNEL add_block(Group *out, int rows, const Group *in, int columns, const doubl
 }
 
 // `tangents` starts at slot `lowest`; earlier slots count as constant.
-HOT_LOOP static void push_links(const Tape *tape, size_t first, Slot lowest, double *tangents,
+HOT_LOOP static void push_links(Tape *tape, size_t first, Slot lowest, double *tangents,
                                 int lanes) {
     int groups = lanes / TAPE_LANE_GROUP;
     const double *numbers = tape->numbers;
@@ -76,16 +92,19 @@ HOT_LOOP static void push_links(const Tape *tape, size_t first, Slot lowest, dou
         const Group *in = (Group *)tangents + (ptrdiff_t)(link->in - lowest) * groups;
         if (link->kind == LINK_SCALED)
             add_scaled(out, link->scale, in, link->rows * groups);
+        else if (link->kind == LINK_OPERATOR)
+            tape->out_of_memory |=
+                !operator_of(&numbers[link->offset])->push(&numbers[link->offset], tangents, lanes);
         else
             add_block(out, link->rows, in, link->columns, &numbers[link->offset], false, groups);
     }
 }
 
-void tape_push(const Tape *tape, TapeMark from, double *tangents, int lanes) {
+void tape_push(Tape *tape, TapeMark from, double *tangents, int lanes) {
     push_links(tape, from.links, 0, tangents, lanes);
 }
 
-void tape_pull(const Tape *tape, TapeMark from, TapeMark to, double *adjoints) {
+void tape_pull(Tape *tape, TapeMark from, TapeMark to, double *adjoints) {
     for (size_t k = to.links; k-- > from.links;) {
         const Link *link = &tape->links[k];
         double *in = adjoints + link->in;
@@ -93,6 +112,9 @@ void tape_pull(const Tape *tape, TapeMark from, TapeMark to, double *adjoints) {
         if (link->kind == LINK_SCALED) {
             for (int i = 0; i < link->rows; i++)
                 in[i] += link->scale * out[i];
+        } else if (link->kind == LINK_OPERATOR) {
+            const double *record = tape->numbers + link->offset;
+            tape->out_of_memory |= !operator_of(record)->pull(record, adjoints);
         } else {
             const double *jacobian = tape->numbers + link->offset;
             for (int i = 0; i < link->rows; i++, jacobian += link->columns) {

@@ -11,7 +11,7 @@
 typedef int Slot;
 
 // A note links nothing. It keeps numbers that say how `out` was made, for one who reads the tape.
-typedef enum { LINK_SCALED, LINK_DENSE, LINK_NOTE } LinkKind;
+typedef enum { LINK_SCALED, LINK_DENSE, LINK_NOTE, LINK_OPERATOR } LinkKind;
 
 typedef struct {
     Slot out, in;
@@ -102,6 +102,18 @@ static inline void tape_note(Tape *tape, Slot out, int width, const double *numb
     tape->end.numbers += (size_t)count;
 }
 
+// A stage whose Jacobian is too large to store, and which applies it by code of its own. Its record
+// starts with a pointer to this. Each is false when memory has run out. Only tape_push and
+// tape_pull sweep operators.
+typedef struct {
+    bool (*push)(const void *record, double *tangents, int lanes);
+    bool (*pull)(const void *record, double *adjoints);
+} Operator;
+
+// Copies the record to the tape, and returns room for `count` numbers just after it, to be filled
+// at once; or NULL.
+double *tape_operator(Tape *tape, const void *record, size_t size, size_t count);
+
 // Differentiates a root x of F(x, p) = 0 in n <= 3 unknowns, however it was found:
 // dx = -(dF/dx)^-1 dF/dp dp. Take a mark, give x the next n slots, evaluate F into `residual`,
 // and call this. It returns the root's slots. Directions that F does not fix stay constant.
@@ -121,9 +133,9 @@ void tape_prune(Tape *tape, TapeMark from, const Wanted *wanted, int count);
 
 // Sweeps the links after `from`. `tangents` is [slot][lanes], with lanes a multiple of
 // TAPE_LANE_GROUP; slots after `from` must be zero unless they are inputs.
-void tape_push(const Tape *tape, TapeMark from, double *tangents, int lanes);
+void tape_push(Tape *tape, TapeMark from, double *tangents, int lanes);
 // Sweeps the links between two marks, last first. `adjoints` is [slot].
-void tape_pull(const Tape *tape, TapeMark from, TapeMark to, double *adjoints);
+void tape_pull(Tape *tape, TapeMark from, TapeMark to, double *adjoints);
 // The same over the whole tape, for many adjoints at once: [slot][lanes].
 void tape_pull_lanes(const Tape *tape, double *adjoints, int lanes);
 

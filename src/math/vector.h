@@ -97,6 +97,13 @@ static inline Vec3 mat3_apply(const Mat3 *m, Vec3 a) {
                 vec3_dot(mat3_row(m, 2), a));
 }
 
+// m += s a b'
+static inline void mat3_add_outer(Mat3 *m, double s, Vec3 a, Vec3 b) {
+    for (int i = 0; i < 3; i++)
+        for (int j = 0; j < 3; j++)
+            m->at[i][j] += s * AXIS(a, i) * AXIS(b, j);
+}
+
 static inline Mat3 mat3_multiply(const Mat3 *a, const Mat3 *b) {
     Mat3 product;
     for (int i = 0; i < 3; i++)

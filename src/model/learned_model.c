@@ -1,5 +1,6 @@
 // What a Model keeps for its scene's networks, and the watch on their trained ranges.
 #include "model/losses.h"
+#include "model/soft/material.h"
 
 // Of a range's width: a network holds a little beyond its data.
 static const double RANGE_MARGIN = 0.1;
@@ -96,4 +97,11 @@ void warn_of_untrained(Context *context, const Scene *scene) {
             context_warn(context,
                          "%s:%d: %s is not trained, so it exerts no force; run `fit` first",
                          scene->path, scene->learned[k].line, scene->learned[k].name);
+    for (const SceneMaterial *own = scene->materials;
+         own < scene->materials + scene->material_count; own++)
+        if (own->kind->is_learned && !material_gauge(own, scene->weights)->is_trained)
+            context_warn(
+                context,
+                "%s:%d: materials.%s is not trained, so it is only a guess; run `fit` first",
+                scene->path, own->line, own->name);
 }

@@ -17,7 +17,7 @@ int losses_constant_count(int rates) {
     return 1 + losses_direction_count(rates) * (FIRST_COMPONENT + rates);
 }
 
-static Real real_exp(Tape *tape, double factor, Real a) {
+static Real scaled_exp(Tape *tape, double factor, Real a) {
     double value = factor * exp(a.value);
     return real_function(tape, value, a, value, real(0), 0);
 }
@@ -32,14 +32,14 @@ static double first_component(int rates, int direction, int k) {
 // Directions and asymmetry count their weights at a tenth, since gains range far more widely.
 void losses_set_constants(Tape *tape, int rates, Answer weights, Real *constants) {
     int at = 0;
-    constants[at++] = real_exp(tape, 1, answer_value(weights, 0));
+    constants[at++] = scaled_exp(tape, 1, answer_value(weights, 0));
     for (int d = 0; d < losses_direction_count(rates); d++)
         for (int k = 0; k < FIRST_COMPONENT + rates; k++, at++) {
             Real weight = answer_value(weights, at);
             if (k < SHAPES)
-                constants[at] = real_exp(tape, FIRST_GAIN, weight);
+                constants[at] = scaled_exp(tape, FIRST_GAIN, weight);
             else if (k == FORWARD_FACTOR)
-                constants[at] = real_exp(tape, 1, real_times(tape, 0.1, weight));
+                constants[at] = scaled_exp(tape, 1, real_times(tape, 0.1, weight));
             else
                 constants[at] = real_add_times(
                     tape, real(first_component(rates, d, k - FIRST_COMPONENT)), 0.1, weight);
@@ -75,7 +75,7 @@ Losses losses_evaluate(Tape *tape, const Model *model, const Learned *learned, c
         efforts[k] = real(0);
     for (int d = 0; d < losses_direction_count(rates); d++, own += FIRST_COMPONENT + rates) {
         const Real *direction = &own[FIRST_COMPONENT];
-        Real speed = real(0), gain = real_exp(tape, 1, answer_value(logs, d));
+        Real speed = real(0), gain = scaled_exp(tape, 1, answer_value(logs, d));
         double steepest, square = 0;
         for (int k = 0; k < rates; k++) {
             speed = real_add(tape, speed, real_mul(tape, direction[k], speeds[k]));

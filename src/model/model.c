@@ -5,6 +5,7 @@
 #include "model/learned.h"
 #include "model/mass.h"
 #include "model/part.h"
+#include "model/soft/tissue.h"
 
 static int compare_pairs(const void *left, const void *right) {
     const IndexPair *p = left, *q = right;
@@ -56,15 +57,17 @@ Model *model_create(const Scene *scene) {
                      .jointed = jointed,
                      .placing = placing};
     list_jointed(model);
-    if (learned_create_models(&model->arena, model))
+    if (learned_create_models(&model->arena, model) && tissues_create(&model->arena, model))
         return model;
     model_free(model);
     return NULL;
 }
 
 void model_free(Model *model) {
-    if (model)
-        arena_free(&model->arena);
+    if (!model)
+        return;
+    tissues_free(model);
+    arena_free(&model->arena);
 }
 
 Real3 model_vector(Tape *tape, const Model *model, const NumberId ids[3]) {
@@ -115,7 +118,7 @@ static bool evaluate_body(Context *context, Tape *tape, const Model *model,
 
     bool planar = model->scene->dimensions == 2 || written->is_coordinate;
     Frame origin = {.pose = evaluate_placement(tape, model, &written->placement, planar)};
-    if (body->motion != MOTION_FIXED) {
+    if (body->motion != MOTION_FIXED || written->soft) {
         origin.velocity = model_vector(tape, model, written->velocity);
         origin.spin = model_vector(tape, model, written->spin);
     }
@@ -167,7 +170,7 @@ bool model_evaluate(Context *context, Tape *tape, Model *model) {
             return false;
     evaluate_joints(tape, model);
     learned_evaluate_models(tape, model);
-    return true;
+    return tissues_evaluate(tape, model) || FAIL_MEMORY(context);
 }
 
 const ContactRule *model_contact_rule(const Model *model, int a, int b) {

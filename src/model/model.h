@@ -46,6 +46,7 @@ typedef struct {
 } Joint;
 
 typedef struct LearnedModel LearnedModel;
+typedef struct Tissue Tissue;
 
 typedef struct Model {
     Arena arena;
@@ -54,6 +55,11 @@ typedef struct Model {
     const double *weights; // the scene's, unless they are set to others before evaluating
     struct Pass *passes;   // [network]
     LearnedModel *learned;
+    Slot weight_slot; // the first of the weights' own, for a material's gradient; or 0. Set it,
+                      // then evaluate
+    Tissue *tissues;  // [soft body]
+    Real *inverse_node_masses; // [node]
+    Slot node_slot;            // those that the nodes keep through a run
     Body *bodies;
     Joint *joints;
     IndexPair *jointed; // the pairs of bodies that share a joint, in order

@@ -1,12 +1,50 @@
 #include "model/reading.h"
 
 #include "model/joint.h"
+#include "model/soft/nodes.h"
 
 static Reading of_vector(Real3 vector) {
     return (Reading){{vector.value.x, vector.value.y, vector.value.z}, vector.slot};
 }
 
-Reading signal_read(Tape *tape, const Model *model, const Frame *frames, const Signal *signal) {
+static Reading read_frame(const Frame *frame, SignalKind kind) {
+    Quat q = frame->pose.rotation.value;
+    switch (kind) {
+    case SIGNAL_POSITION:
+        return of_vector(frame->pose.position);
+    case SIGNAL_VELOCITY:
+        return of_vector(frame->velocity);
+    case SIGNAL_ORIENTATION:
+        return (Reading){{q.w, q.v.x, q.v.y, q.v.z}, frame->pose.rotation.slot};
+    case SIGNAL_ANGLE:
+        return (Reading){{frame->angle}, slot_at(frame->pose.rotation.slot, 2)};
+    case SIGNAL_RATE:
+        return (Reading){{frame->spin.value.z}, slot_at(frame->spin.slot, 2)};
+    default:
+        return of_vector(frame->spin);
+    }
+}
+
+static Reading read_soft(Tape *tape, const Model *model, const Nodes *nodes, const Signal *signal) {
+    if (signal->node)
+        return of_vector(vectors_at(signal_is_rate(signal) ? nodes->velocities : nodes->positions,
+                                    signal->node - 1));
+    const SoftBody *soft = model->scene->bodies[signal->body].soft;
+    Nodes own = nodes_of(nodes, soft);
+    if (signal->marker < 0) {
+        Frame frame = nodes_frame(tape, soft, own, signal_is_rate(signal));
+        return read_frame(&frame, signal->kind);
+    }
+    const SceneMarker *marker = &model->scene->markers[signal->marker];
+    Real3 moved = real3_sub(tape, model_vector(tape, model, marker->at), real3(marker->blended_at));
+    return of_vector(nodes_blend(tape, signal_is_rate(signal) ? own.velocities : own.positions,
+                                 marker->blend, moved));
+}
+
+Reading signal_read(Tape *tape, const Model *model, const Frame *frames, const Nodes *nodes,
+                    const Signal *signal) {
+    if (nodes && signal->body != WORLD && model->scene->bodies[signal->body].soft)
+        return read_soft(tape, model, nodes, signal);
     if (signal->joint) {
         Linkage linkage = linkage_at(tape, model, signal->joint, frames);
         Coordinate travel = linkage_travel(&linkage, frames[signal->body].angle);
@@ -20,16 +58,5 @@ Reading signal_read(Tape *tape, const Model *model, const Frame *frames, const S
         Anchor anchor = model_anchor(tape, model, frames, signal->body, at);
         return of_vector(signal->kind == SIGNAL_POSITION ? anchor.position : anchor.velocity);
     }
-    const Frame *frame = &frames[signal->body];
-    Quat q = frame->pose.rotation.value;
-    switch (signal->kind) {
-    case SIGNAL_ORIENTATION:
-        return (Reading){{q.w, q.v.x, q.v.y, q.v.z}, frame->pose.rotation.slot};
-    case SIGNAL_ANGLE:
-        return (Reading){{frame->angle}, slot_at(frame->pose.rotation.slot, 2)};
-    case SIGNAL_RATE:
-        return (Reading){{frame->spin.value.z}, slot_at(frame->spin.slot, 2)};
-    default:
-        return of_vector(frame->spin);
-    }
+    return read_frame(&frames[signal->body], signal->kind);
 }

@@ -9,8 +9,11 @@ typedef struct {
     Slot slot;       // the first of signal_freedoms(); an orientation's are a turn in world axes
 } Reading;
 
-// Not for inputs.
-Reading signal_read(Tape *tape, const Model *model, const Frame *frames, const Signal *signal);
+typedef struct Nodes Nodes;
+
+// Not for inputs. With NULL `nodes`, a soft body's own signals are read from its entry of `frames`.
+Reading signal_read(Tape *tape, const Model *model, const Frame *frames, const Nodes *nodes,
+                    const Signal *signal);
 
 static inline int signal_freedoms(const Signal *signal) {
     return signal->kind == SIGNAL_ORIENTATION ? 3 : signal->width;

@@ -50,6 +50,8 @@ typedef struct {
 typedef enum { MOTION_FREE, MOTION_FIXED, MOTION_DRIVEN } Motion;
 
 typedef struct Learned Learned;
+typedef struct SoftBody SoftBody;
+typedef struct SceneMaterial SceneMaterial;
 
 typedef struct {
     const char *name;
@@ -61,6 +63,7 @@ typedef struct {
     // body, which has only an angle (it `spins`) or only an x.
     const Learned *abstract;
     bool is_coordinate;
+    const SoftBody *soft; // or NULL. A soft body too is a fixed one without extent
     ScenePart *parts;
     int part_count;
     int point_count; // of the arrays NAME.points, NAME.velocities and NAME.forces; 0: it has none
@@ -74,12 +77,18 @@ typedef struct {
     NumberId spin[3]; // in 2D it is spin[2]
 } SceneBody;
 
+static inline bool body_moves(const SceneBody *body) {
+    return body->motion != MOTION_FIXED || body->soft;
+}
+
 enum { WORLD = -1 }; // in place of a body's index
 
 typedef struct {
     const char *name;
     int body; // or WORLD
     NumberId at[3];
+    const struct Blend *blend; // on a soft body: its nodes, for a marker at `blended_at`
+    Vec3 blended_at;
 } SceneMarker;
 
 typedef enum { LAW_RIGID, LAW_COMPLIANT } ContactLaw;
@@ -175,6 +184,9 @@ typedef struct Scene {
     SceneJoint *joints;
     int *placings; // the joints that place a body, each after the one that places its other body
     int joint_count, placing_count;
+    SoftBody *softs;
+    SceneMaterial *materials;
+    int soft_count, material_count, node_count, probe_count;
     Learned *learned;
     struct Network *networks;
     int learned_count, network_count;

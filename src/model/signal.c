@@ -25,7 +25,8 @@ static bool add_signals(Arena *arena, const Scene *scene, Signal owner, Signals 
     const SceneBody *body = owner.marker < 0 ? &scene->bodies[owner.body] : NULL;
     for (const SignalForm *form = FORMS; form < FORMS + FORM_COUNT; form++) {
         bool applies = body ? (body->spins || !form->needs_spin) &&
-                                  (body->motion == MOTION_FREE || !form->needs_free_body)
+                                  (body->motion == MOTION_FREE || !form->needs_free_body ||
+                                   (body->soft && form->kind == SIGNAL_FORCE))
                             : !form->needs_body;
         const char *const *suffixes = form->suffixes[scene->dimensions == 3];
         if (!applies || !suffixes[0])
@@ -70,9 +71,8 @@ bool scene_signals(Arena *arena, const Scene *scene, Signals *signals) {
     for (int i = 0; i < scene->body_count; i++) {
         const SceneBody *body = &scene->bodies[i];
         Signal owner = {.owner = body->name, .body = i, .marker = -1};
-        if (body->is_coordinate
-                ? !add_scalar_signals(arena, owner, body->spins, signals)
-                : body->motion != MOTION_FIXED && !add_signals(arena, scene, owner, signals))
+        if (body->is_coordinate ? !add_scalar_signals(arena, owner, body->spins, signals)
+                                : body_moves(body) && !add_signals(arena, scene, owner, signals))
             return false;
     }
     for (int i = 0; i < scene->joint_count; i++) {

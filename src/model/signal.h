@@ -23,6 +23,8 @@ typedef struct {
     int width;
     const char *columns[4];
     bool is_scalar; // of a joint or an abstract body's coordinate: its one column names it
+    int node; // 0; or it is one point of a cloud, has no columns, and this is 1 + its node in the
+              // scene
 } Signal;
 
 typedef struct {

@@ -29,7 +29,8 @@ bool task_crew_create(const Context *context, const Task *task, Crew *crew) {
 // A quaternion and its negative are one orientation, so the nearer of the two counts.
 static GoalResult measure(const Simulation *simulation, const Frame *frames, const Goal *goal,
                           double time, Slot loss) {
-    Reading reading = signal_read(simulation->tape, simulation->model, frames, goal->signal);
+    Reading reading = signal_read(simulation->tape, simulation->model, frames,
+                                  &simulation->state.nodes, goal->signal);
     GoalResult result = {.time = time};
     double alignment = 0, square = 0, slopes[4] = {0};
     for (int c = 0; goal->signal->kind == SIGNAL_ORIENTATION && c < 4; c++)

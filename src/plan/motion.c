@@ -41,7 +41,8 @@ static bool recorder_create(const Rollout *rollout, Recorder *recorder) {
     recording->trajectories[0] =
         (Trajectory){"0", ARENA_TAKE(&recording->arena, size_t, count), count};
     return recording->trajectories->rows &&
-           output_create(recording, &rollout->signals, NULL, false, &recorder->output) &&
+           output_create(recording, &rollout->scene, &rollout->signals, NULL, false,
+                         &recorder->output) &&
            add_control_columns(rollout, recorder);
 }
 

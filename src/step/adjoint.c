@@ -102,11 +102,12 @@ static bool take_steps(Runner *runner, double count) {
     return true;
 }
 
-static bool start(Runner *runner, Tape *tape) {
+static bool start_as_written(const Runner *runner, Tape *tape) {
     Simulation *simulation = runner->simulation;
     const Rollout *rollout = runner->rollout;
-    runner->worker->context.status = STATUS_OK;
-    simulation->script = rollout->script.cue_count ? &rollout->script : NULL;
+
+    simulation->script =
+        rollout->script.cue_count || rollout->script.pushes ? &rollout->script : NULL;
     simulation->tape = tape;
     simulation->differentiable = tape;
     for (int k = 0; k < rollout->variable_count; k++) {
@@ -118,7 +119,15 @@ static bool start(Runner *runner, Tape *tape) {
     if (!model_evaluate(&runner->worker->context, tape, simulation->model))
         return false;
     simulation_reset(simulation, 0);
-    if (!simulation_settle_aloud(&runner->worker->context, simulation))
+    return simulation_settle_aloud(&runner->worker->context, simulation);
+}
+
+static bool start(Runner *runner, Tape *tape) {
+    Simulation *simulation = runner->simulation;
+    runner->worker->context.status = STATUS_OK;
+    if (runner->rollout->start
+            ? !runner->rollout->start(runner->observer.self, tape, FIRST_VALUE_SLOT)
+            : !start_as_written(runner, tape))
         return false;
     begin_stride(runner);
     runner->observer.observe(runner->observer.self, simulation, true, LOSS_SLOT);
@@ -144,6 +153,7 @@ static bool save(const Runner *runner, Checkpoint **latest) {
     *latest = checkpoint;
     if (!checkpoint->inputs ||
         !state_create(arena, scene, simulation->state.watch_count, &checkpoint->state) ||
+        !state_add_nodes(arena, scene, &checkpoint->state) ||
         !state_copy(scene, &simulation->state, &checkpoint->state))
         return worker_lacks_memory(runner->worker);
     memcpy(checkpoint->inputs, simulation->inputs, (size_t)scene->body_count * sizeof(Load));
@@ -199,7 +209,9 @@ static double stretch_length(const Runner *runner) {
     double rate = larger(rollout->rate, 1 / simulation_longest_step(runner->simulation));
     for (int k = 0; k < rollout->variable_count; k++)
         rate = larger(rate, rollout->variables[k].rate);
-    return ceil(sqrt(rate * rollout->duration + (double)rollout->script.changes.count) / 2);
+    return ceil(sqrt(rate * (rollout->duration - runner->simulation->state.time) +
+                     (double)rollout->script.changes.count) /
+                2);
 }
 
 // Differentiates the run from here on, and leaves that on the tape as links from the present state.
@@ -261,6 +273,8 @@ bool rollout_pull(Worker *worker, const Rollout *rollout, const double *values, 
     if (!done)
         return false;
     tape_pull(tape, (TapeMark){0}, tape->end, worker->sweep.adjoints);
+    if (tape->out_of_memory)
+        return worker_lacks_memory(worker);
     for (int i = 0; i < rollout->size; i++) {
         gradient[i] = worker->sweep.adjoints[FIRST_VALUE_SLOT + i];
         if (!isfinite(gradient[i]))

@@ -43,8 +43,8 @@ static void observe(void *self, Simulation *simulation, bool at_stop, Slot loss)
             }
         if (!needed)
             continue;
-        Reading reading =
-            signal_read(simulation->tape, simulation->model, simulation->state.frames, signal);
+        Reading reading = signal_read(simulation->tape, simulation->model, simulation->state.frames,
+                                      &simulation->state.nodes, signal);
         link_reading(simulation->tape, loss, signal, &reading, slopes);
         for (int k = first; batch->outputs && k < end; k++)
             batch->outputs[cells + k] = reading.value[batch->picks[k].column];

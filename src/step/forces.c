@@ -12,6 +12,12 @@ void find_loads(Substep *step, const Frame *frames) {
     Load *loads = step->workspace->loads;
     for (int k = 0; k < island->body_count; k++)
         loads[island->bodies[k]] = step->simulation->inputs[island->bodies[k]];
+    for (int k = 0; step->workspace->soft && k < island->body_count; k++) {
+        Load *load = &loads[island->bodies[k]],
+             pressing = step->workspace->pressing[island->bodies[k]];
+        *load = (Load){real3_add(step->tape, load->force, pressing.force),
+                       real3_add(step->tape, load->torque, pressing.torque)};
+    }
     add_joint_inputs(step, frames);
     step->power = 0;
     for (const TermUse *use = island->terms; use < island->terms + island->term_count; use++) {

@@ -3,8 +3,9 @@
 #include "model/abstract.h"
 #include "model/term.h"
 #include "step/joint_rows.h"
+#include "step/soft/soft_step.h"
 
-static double mean_power(Real3 linear, Real3 angular, const Frame *before, const Frame *after) {
+double mean_power(Real3 linear, Real3 angular, const Frame *before, const Frame *after) {
     return (vec3_dot(linear.value, vec3_add(before->velocity.value, after->velocity.value)) +
             vec3_dot(angular.value, vec3_add(before->spin.value, after->spin.value))) /
            2;
@@ -32,12 +33,15 @@ Work impulse_work(const Substep *step, const Problem *problem, double share, con
 
 // Contacts only take energy; a gain is the stepper's error, and is left to show as an imbalance
 // until later losses undo it. So errors of either sign do not add up as dissipation.
-void book_impulses(const Substep *step, Work work) {
-    State *state = &step->simulation->state;
-    double gain = state->surplus + work.total;
+void book_gain(State *state, double gain) {
+    gain += state->surplus;
     state->surplus = larger(0, gain);
     state->dissipated += larger(0, -gain);
-    state->work -= work.on_driven;
+}
+
+void book_impulses(const Substep *step, Work work) {
+    book_gain(&step->simulation->state, work.total);
+    step->simulation->state.work -= work.on_driven;
 }
 
 void book_loads(const Substep *step, double duration, const Frame *before, const Frame *after) {
@@ -102,5 +106,5 @@ bool simulation_energy(Simulation *simulation, Energy *energy) {
         if (!add_contact_energy(simulation, island, energy))
             return false;
     }
-    return true;
+    return !model->scene->soft_count || soft_add_energy(simulation, energy);
 }

@@ -58,7 +58,8 @@ void rollout_free(Rollout *rollout) {
 static bool can_vary_signal(const Scene *scene, const Signal *signal) {
     if (signal->joint)
         return signal_is_input(signal) || signal->joint->placed_end >= 0;
-    return signal->marker < 0 && scene->bodies[signal->body].motion == MOTION_FREE;
+    return signal->marker < 0 &&
+           (scene->bodies[signal->body].motion == MOTION_FREE || scene->bodies[signal->body].soft);
 }
 
 static bool can_vary_number(const Scene *scene, NumberId id) {

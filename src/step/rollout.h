@@ -22,6 +22,9 @@ typedef struct {
     int pause_count;
     Script script;
     size_t recorded_at_once; // bytes of tape, beyond which a gradient takes checkpoints
+    // NULL; or what readies the simulation in its own way, at any time, from the observer's `self`
+    // and the flat vector's slots.
+    bool (*start)(void *self, Tape *tape, Slot values);
     Variable *variables;
     int variable_count;
     int size; // of the flat vector

@@ -3,8 +3,7 @@
 // s: times that differ by less count as one, so that rounding makes no step of its own.
 static const double SAME_TIME = 1e-9;
 
-// The number of knots at or before `time`.
-static size_t knots_until(const Curve *curve, double time) {
+size_t curve_knots_until(const Curve *curve, double time) {
     size_t low = 0, high = curve->count;
     while (low < high) {
         size_t middle = (low + high) / 2;
@@ -176,12 +175,13 @@ bool script_create(Arena *arena, const Scene *scene, const Signals *signals,
     int most = 0;
     for (int s = 0; s < signals->count; s++)
         most += is_cued(scene, recording, &signals->items[s]);
-    if (!most)
+    if (!most && !recording->cloud_count)
         return true;
     Source source = {arena, recording, trajectory, ARENA_NEW(arena, bool, trajectory->row_count)};
     script->cues = ARENA_NEW(arena, Cue, most);
     if (!source.changes_at || !script->cues ||
-        !curve_allocate(arena, trajectory->row_count, &script->changes))
+        !curve_allocate(arena, trajectory->row_count, &script->changes) ||
+        !script_read_pushes(arena, scene, recording, trajectory, source.changes_at, script))
         return false;
     for (const Signal *signal = signals->items; signal < signals->items + signals->count;
          signal++) {
@@ -201,14 +201,14 @@ bool script_create(Arena *arena, const Scene *scene, const Signals *signals,
 }
 
 double script_next_change(const Script *script, double time) {
-    size_t next = knots_until(&script->changes, time);
+    size_t next = curve_knots_until(&script->changes, time);
     return next < script->changes.count ? script->changes.time[next] : INFINITY;
 }
 
 static Real3 held_values(const Curve curves[3], double time) {
     Vec3 values;
     for (int c = 0; c < 3; c++) {
-        size_t knots = knots_until(&curves[c], time);
+        size_t knots = curve_knots_until(&curves[c], time);
         AXIS(values, c) = knots ? curves[c].value[knots - 1] : 0;
     }
     return real3(values);
@@ -222,7 +222,7 @@ Load cue_input(const Cue *cue, double time) {
 static void follow_curve(const Curve *curve, double time, double *value, double *slope) {
     if (!curve->count)
         return;
-    size_t knots = knots_until(curve, time), k = knots ? knots - 1 : 0;
+    size_t knots = curve_knots_until(curve, time), k = knots ? knots - 1 : 0;
     *value = curve->value[k];
     *slope = fabs(time - curve->time[k]) <= SAME_TIME ? curve->slope[k] : 0;
     if (knots == 0 || knots == curve->count)

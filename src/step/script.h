@@ -19,8 +19,15 @@ typedef struct {
     Curve turn[4]; // a quaternion; in 2D, turn[0] is the angle
 } Cue;
 
+// The forces on one body's nodes, each holding until the next.
 typedef struct {
-    Cue *cues; // one for each body that has any
+    Curve times;
+    const Vec3 **forces; // [knot]; NULL where all are zero
+} Pushes;
+
+typedef struct {
+    Pushes *pushes; // [body]; NULL when no body has any
+    Cue *cues;      // one for each body that has any
     int cue_count;
     Curve changes; // the times at which a step must end
     double start;  // s: when a driven body that has no columns is in its written state
@@ -36,3 +43,14 @@ Load cue_input(const Cue *cue, double time);
 // Cubic between the rows, and at rest outside them. What was not recorded keeps its written
 // velocity from `start` on. `cue` may be NULL.
 Frame cue_frame(const Cue *cue, const Model *model, int body, double start, double time);
+
+// The number of knots at or before `time`.
+size_t curve_knots_until(const Curve *curve, double time);
+
+// pushes.c
+// A part of script_create. It marks the trajectory's rows at which a force changes.
+bool script_read_pushes(Arena *arena, const Scene *scene, const Recording *recording,
+                        const Trajectory *trajectory, bool *changes_at, Script *script);
+
+// [node]; NULL when there are none, or no script.
+const Vec3 *script_pushes(const Script *script, int body, double time);

@@ -1,6 +1,7 @@
 // Makes a start state possible: overlapping bodies are moved apart, by the least mass-weighted
 // motion, and their velocities are left alone. Contacts may also be seated: closed, and at rest.
 #include "step/settle_joints.h"
+#include "step/soft/soft_step.h"
 
 enum { MOST_PASSES = 50, MOST_SEATING_PASSES = 6 };
 static const double WIDEST_SEAT = 0.2; // of a contact's size
@@ -135,6 +136,8 @@ bool simulation_settle_aloud(Context *context, Simulation *simulation) {
     Settling overlap;
     if (!simulation_settle(context, simulation, 0, &overlap))
         return false;
+    if (scene->soft_count && !soft_settle(simulation, &overlap))
+        return FAIL_MEMORY(context);
     if (overlap.open)
         return FAIL_INPUT(
             context,

@@ -66,10 +66,11 @@ static bool run(Context *context, Arena *arena, Simulation *simulation,
     if (!script || !scene_signals(arena, scene, &signals) ||
         (inputs && !script_create(arena, scene, &signals, inputs, inputs->trajectories, script)) ||
         (inputs && !stop_at_rows(arena, inputs, script)) ||
-        !output_create(recording, &signals, inputs, options->energy, &output))
+        !output_create(recording, scene, &signals, inputs, options->energy, &output))
         return FAIL_MEMORY(context);
     script->start = 0;
     simulation->script = script;
+    simulation->threads = context_threads(context);
     simulation->keeps_ledger = options->energy;
     simulation->watches_ranges = true;
     warn_of_untrained(context, scene);

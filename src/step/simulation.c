@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "step/joint_rows.h"
+#include "step/soft/soft_step.h"
 
 static const double DEFAULT_STEP = 0.01; // s
 static const double SAME_TIME = 1e-9;    // s
@@ -18,6 +19,7 @@ Simulation *simulation_create(const Scene *scene, int watch_count) {
     }
     *simulation = (Simulation){.model = model_create(scene),
                                .inputs = ARENA_NEW(&arena, Load, count),
+                               .threads = 1,
                                .haste = 1,
                                .workspace = workspace};
     *workspace = (Workspace){
@@ -25,6 +27,7 @@ Simulation *simulation_create(const Scene *scene, int watch_count) {
         .kicked = ARENA_NEW(&arena, Frame, count),
         .probe = ARENA_NEW(&arena, Frame, count),
         .loads = ARENA_NEW(&arena, Load, count),
+        .pressing = ARENA_NEW(&arena, Load, count),
         .drive = ARENA_NEW(&arena, Load, count),
         .joints = ARENA_NEW(&arena, JointScratch, scene->joint_count),
         .cues = ARENA_NEW(&arena, const Cue *, count),
@@ -32,12 +35,15 @@ Simulation *simulation_create(const Scene *scene, int watch_count) {
         .reach = ARENA_NEW(&arena, double, count),
         .travel = ARENA_NEW(&arena, double, count),
         .ties = ARENA_NEW(&arena, IndexPair, 2 * watch_count)};
-    bool allocated =
-        simulation->model && simulation->inputs && workspace->solver.bodies && workspace->kicked &&
-        workspace->probe && workspace->loads && workspace->drive && workspace->joints &&
-        workspace->cues && workspace->has_input && workspace->reach && workspace->travel &&
-        workspace->ties && state_create(&arena, scene, watch_count, &simulation->state) &&
-        state_create(&arena, scene, watch_count, &workspace->before);
+    bool allocated = simulation->model && simulation->inputs && workspace->solver.bodies &&
+                     workspace->kicked && workspace->probe && workspace->pressing &&
+                     workspace->loads && workspace->drive && workspace->joints && workspace->cues &&
+                     workspace->has_input && workspace->reach && workspace->travel &&
+                     workspace->ties &&
+                     state_create(&arena, scene, watch_count, &simulation->state) &&
+                     state_create(&arena, scene, watch_count, &workspace->before) &&
+                     state_add_nodes(&arena, scene, &simulation->state) &&
+                     (!scene->soft_count || soft_work_create(&arena, scene, workspace));
     workspace->arena = arena;
     if (allocated)
         return simulation;
@@ -49,6 +55,8 @@ void simulation_free(Simulation *simulation) {
     if (!simulation)
         return;
     Workspace *workspace = simulation->workspace;
+    if (workspace->soft)
+        soft_work_free(simulation->model->scene, workspace->soft);
     model_free(simulation->model);
     state_free(&simulation->state);
     state_free(&workspace->before);
@@ -92,7 +100,7 @@ void simulation_reset(Simulation *simulation, double time) {
         const Body *body = &simulation->model->bodies[b];
         state->frames[b] = workspace->kicked[b] = workspace->probe[b] = body->start;
         state->still_steps[b] = 0;
-        simulation->inputs[b] = (Load){0};
+        simulation->inputs[b] = workspace->pressing[b] = (Load){0};
         workspace->has_input[b] = false;
         workspace->cues[b] = NULL;
         workspace->any_driven |= body->motion == MOTION_DRIVEN;
@@ -114,6 +122,8 @@ void simulation_reset(Simulation *simulation, double time) {
     simulation->impacts = 0;
     workspace->islands_are_current = false;
     place_driven_bodies(simulation);
+    if (workspace->soft)
+        soft_reset(simulation);
 }
 
 static bool same_vector(Real3 a, Real3 b) {
@@ -137,6 +147,16 @@ void simulation_set_input(Simulation *simulation, int body, Load input) {
         wake(simulation, body);
     *old = input;
     simulation->workspace->has_input[body] = true;
+}
+
+void simulation_set_pressing(Simulation *simulation, int body, Load pressing) {
+    Load *old = &simulation->workspace->pressing[body];
+    if (!same_vector(real3(vec3(0, 0, 0)), pressing.force) ||
+        !same_vector(real3(vec3(0, 0, 0)), pressing.torque)) {
+        wake(simulation, body);
+        simulation->workspace->has_input[body] = true;
+    }
+    *old = pressing;
 }
 
 bool update_islands(Simulation *simulation) {
@@ -240,13 +260,28 @@ static bool is_all_asleep(const Simulation *simulation) {
     return true;
 }
 
+bool step_rigid(Context *context, Simulation *simulation, double end) {
+    Workspace *workspace = simulation->workspace;
+    if (workspace->any_driven)
+        aim_driven_bodies(simulation, end);
+    if (!is_all_asleep(simulation) &&
+        !(workspace->islands_are_current ? step_islands : step_changing_islands)(
+            context, simulation, end - simulation->state.time))
+        return false;
+    simulation->state.time = end;
+    if (workspace->any_driven)
+        place_driven_bodies(simulation);
+    return true;
+}
+
 // In equal steps, with the inputs as they are.
 static bool advance_evenly(Context *context, Simulation *simulation, double until) {
     Workspace *workspace = simulation->workspace;
     State *state = &simulation->state;
     double start = state->time;
     double count = simulation_step_count(simulation, until - start);
-    for (long k = 1; k <= (long)smaller(count, 1e18) && !is_all_asleep(simulation); k++) {
+    for (long k = 1;
+         k <= (long)smaller(count, 1e18) && (workspace->soft || !is_all_asleep(simulation)); k++) {
         if (k > MOST_STEPS_IN_A_RUN)
             return FAIL_RUN(context, "the run from t = %g s to %g s takes over %d steps", start,
                             until, MOST_STEPS_IN_A_RUN);
@@ -255,14 +290,8 @@ static bool advance_evenly(Context *context, Simulation *simulation, double unti
             simulation->stray = find_stray(simulation->model, state->frames);
             simulation->stray.time = state->time;
         }
-        if (workspace->any_driven)
-            aim_driven_bodies(simulation, end);
-        if (!(workspace->islands_are_current ? step_islands : step_changing_islands)(
-                context, simulation, end - state->time))
+        if (!(workspace->soft ? step_soft : step_rigid)(context, simulation, end))
             return false;
-        state->time = end;
-        if (workspace->any_driven)
-            place_driven_bodies(simulation);
     }
     state->time = until;
     return true;

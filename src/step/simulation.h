@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/learned.h"
+#include "model/soft/nodes.h"
 #include "step/impulse/problem.h"
 #include "step/script.h"
 
@@ -14,6 +15,19 @@ typedef struct {
     bool read; // by its owner, who sets this
 } Watch;
 
+// What sets the soft bodies' substeps. Most is as the latest one left it.
+typedef struct {
+    double step, pace;        // s, and steps a second
+    double speed;             // m/s: of the fastest surface
+    double travel;            // m: since the contact graph was last due
+    double crowding;          // 1/s^2: bounds the squared frequencies that contacts give
+    double *stiffenings;      // [soft body]
+    struct Sinking *sinkings; // [probe]
+    long step_count;
+    bool is_near;   // something was near a soft body then
+    bool struggles; // an implicit solve has failed
+} SoftState;
+
 // Everything that the future depends on, so a copy is a checkpoint.
 typedef struct {
     double time;
@@ -23,6 +37,8 @@ typedef struct {
     Memories memories;
     double dissipated, work; // J, when the ledger is kept
     double surplus;          // J that contacts have added by error and not yet taken back
+    Nodes nodes;             // empty in a copy that is made for the rigid bodies alone
+    SoftState soft;
     Watch *watches;
     int watch_count;
 } State;
@@ -42,6 +58,7 @@ typedef struct {
     Load *inputs;         // [body]; change them through simulation_set_input
     const Script *script; // or NULL
     Tape *tape;           // or NULL
+    int threads;          // for the elements of a large soft body
     bool keeps_ledger;
     // Set when this run, or a replay of it, is differentiated: bodies then sleep only where
     // friction would also hold them against a small disturbance.
@@ -90,6 +107,7 @@ static inline int pace_count(const Scene *scene) {
 }
 
 bool state_create(Arena *arena, const Scene *scene, int watch_count, State *state);
+bool state_add_nodes(Arena *arena, const Scene *scene, State *state);
 bool state_copy(const Scene *scene, const State *from, State *to);
 void state_free(State *state); // what is not in the arena
 

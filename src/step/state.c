@@ -1,5 +1,6 @@
 #include <stdlib.h>
 
+#include "contact/soft/squeeze.h"
 #include "step/simulation.h"
 
 bool state_create(Arena *arena, const Scene *scene, int watch_count, State *state) {
@@ -11,7 +12,34 @@ bool state_create(Arena *arena, const Scene *scene, int watch_count, State *stat
     return state->frames && state->still_steps && state->paces && state->watches;
 }
 
+bool state_add_nodes(Arena *arena, const Scene *scene, State *state) {
+    int count = scene->node_count;
+    Vec3 *memory = ARENA_NEW(arena, Vec3, 3 * count);
+    if (!memory)
+        return false;
+    state->nodes =
+        (Nodes){{memory, 0, count}, {memory + count, 0, count}, {memory + 2 * count, 0, count}};
+    state->soft.stiffenings = ARENA_NEW(arena, double, scene->soft_count);
+    state->soft.sinkings = ARENA_NEW(arena, Sinking, scene->probe_count);
+    return state->soft.stiffenings && state->soft.sinkings;
+}
+
+// The nodes keep their slots through a run.
+static void copy_nodes(const Scene *scene, const State *from, State *to) {
+    double *stiffenings = memcpy(to->soft.stiffenings, from->soft.stiffenings,
+                                 (size_t)scene->soft_count * sizeof(double));
+    memcpy(to->nodes.positions.values, from->nodes.positions.values,
+           3 * (size_t)scene->node_count * sizeof(Vec3));
+    Sinking *sinkings = memcpy(to->soft.sinkings, from->soft.sinkings,
+                               (size_t)scene->probe_count * sizeof(Sinking));
+    to->soft = from->soft;
+    to->soft.sinkings = sinkings;
+    to->soft.stiffenings = stiffenings;
+}
+
 bool state_copy(const Scene *scene, const State *from, State *to) {
+    if (from->nodes.positions.count && to->nodes.positions.count)
+        copy_nodes(scene, from, to);
     memcpy(to->frames, from->frames, (size_t)scene->body_count * sizeof(Frame));
     memcpy(to->still_steps, from->still_steps, (size_t)scene->body_count * sizeof(int));
     memcpy(to->watches, from->watches, (size_t)from->watch_count * sizeof(Watch));

@@ -24,7 +24,7 @@ bool tangents_sweep(Tangents *tangents) {
            (size_t)(tape->end.slots - tangents->swept.slots) * lanes * sizeof(double));
     tape_push(tape, tangents->swept, tangents->values, tangents->lanes);
     tangents->swept = tape->end;
-    return true;
+    return !tape->out_of_memory;
 }
 
 Slot tangents_input(Tangents *tangents, int width) {

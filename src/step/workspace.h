@@ -6,6 +6,7 @@
 #include "step/simulation.h"
 
 typedef struct JointScratch JointScratch;
+typedef struct SoftWork SoftWork;
 
 struct Workspace {
     Arena arena;   // lasts as long as the simulation
@@ -15,7 +16,8 @@ struct Workspace {
     IndexPair *ties;          // each watch's bodies share an island
     bool islands_are_current; // and stay so, wherever the bodies go
     bool any_driven;
-    State before; // the step, should it have to be redone
+    SoftWork *soft; // NULL without soft bodies
+    State before;   // the step, should it have to be redone
     Solver solver;
     Problem first, second; // of the two kicks; an impact reuses both
     Contacts contacts, other_contacts;
@@ -24,6 +26,7 @@ struct Workspace {
     // All of these are [body]. Fixed bodies have their frames in each array.
     Frame *kicked, *probe;
     Load *loads;
+    Load *pressing;       // by soft bodies
     Load *drive;          // a driven body's acceleration and angular acceleration
     JointScratch *joints; // [joint]
     const Cue **cues;
@@ -106,12 +109,18 @@ typedef struct {
 } Work;
 Work impulse_work(const Substep *step, const Problem *problem, double share, const Frame *before,
                   const Frame *after);
+void book_gain(State *state, double gain);
+double mean_power(Real3 linear, Real3 angular, const Frame *before, const Frame *after);
 void book_impulses(const Substep *step, Work work);
 void book_loads(const Substep *step, double duration, const Frame *before, const Frame *after);
 
 // simulation.c
 // From the present frames and `reach`.
 bool update_islands(Simulation *simulation);
+
+// Takes every body but the soft ones, and the time, to `end` in one step.
+bool step_rigid(Context *context, Simulation *simulation, double end);
+void simulation_set_pressing(Simulation *simulation, int body, Load pressing);
 
 // island_step.c
 bool step_island(Context *context, Simulation *simulation, const Island *island, double duration);

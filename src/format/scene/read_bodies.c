@@ -3,6 +3,7 @@
 
 #include "format/scene/reader.h"
 #include "math/dense.h"
+#include "model/soft/soft_body.h"
 
 enum { MOST_BODIES = 1000000 };
 
@@ -64,7 +65,7 @@ static bool read_mass(Reader *reader, const Node *node, SceneBody *body) {
     const Node *center = node_get(node, "center");
     if (mass && density)
         return FAIL_AT(reader->source, density, "\"mass\" is written too; keep one of the two");
-    if (density && body->part_count == 0)
+    if (density && body->part_count == 0 && !body->soft)
         return FAIL_AT(reader->source, density,
                        "a density needs a shape; add `shape`, or write `mass` instead");
     body->has_center = center != NULL;
@@ -111,7 +112,7 @@ static bool read_motion(Reader *reader, const Node *node, SceneBody *body) {
 static bool read_kind(Reader *reader, const Node *node, SceneBody *body) {
     int kind = 0;
     if (!read_choice(reader->source, node_get(node, "kind"),
-                     (Vocabulary){WORDS("rigid", "particle", "abstract"), WORDS("soft", "latent")},
+                     (Vocabulary){WORDS("rigid", "particle", "abstract", "soft"), WORDS("latent")},
                      &kind))
         return false;
     body->spins = kind == 0;
@@ -123,14 +124,22 @@ static bool read_kind(Reader *reader, const Node *node, SceneBody *body) {
 }
 
 static bool read_body(Reader *reader, const Node *node, SceneBody *body) {
-    const Vocabulary keys = {
-        WORDS("kind", "shape", "mass", "density", "inertia", "center", "position", "orientation",
-              "velocity", "spin", "fixed", "driven"),
-        WORDS("nodes", "material", "pinned", "loads", "kinematics", "modes", "pose")};
+    const Vocabulary keys = {WORDS("kind", "shape", "mass", "density", "inertia", "center",
+                                   "position", "orientation", "velocity", "spin", "fixed",
+                                   "driven"),
+                             WORDS("kinematics", "modes", "pose")};
     if (is_abstract_body(node)) {
         body->motion = MOTION_FIXED;
         return true;
     }
+    if (is_soft_body(node))
+        return read_soft_body(reader, node, body) && read_mass(reader, node, body) &&
+               read_start(reader, node, body);
+    for (const char *const *key = WORDS("nodes", "material", "pinned", "loads"); *key; key++)
+        if (node_get(node, *key))
+            return read_kind(reader, node, body) &&
+                   FAIL_AT(reader->source, node_get(node, *key),
+                           "only a soft body has \"%s\"; add `kind: soft`", *key);
     if (node_get(node, "coordinates"))
         return FAIL_AT(reader->source, node_get(node, "coordinates"),
                        "only an abstract body lists its coordinates; add `kind: abstract`");
@@ -149,7 +158,11 @@ bool read_bodies(Reader *reader, const Node *bodies) {
     if (scene->body_count > MOST_BODIES)
         return FAIL_AT(reader->source, bodies, "found %d bodies; use at most %d", scene->body_count,
                        MOST_BODIES);
-    if (!READER_NEW(reader, scene->bodies, scene->body_count))
+    int soft_count = 0;
+    for (int i = 0; i < scene->body_count; i++)
+        soft_count += is_soft_body(bodies->items[i]);
+    if (!READER_NEW(reader, scene->bodies, scene->body_count) ||
+        !READER_NEW(reader, scene->softs, soft_count))
         return false;
     reader->bodies = bodies;
     for (int i = 0; i < scene->body_count; i++) {
@@ -158,6 +171,7 @@ bool read_bodies(Reader *reader, const Node *bodies) {
         if (!read_body(reader, bodies->items[i], &scene->bodies[i]))
             return false;
     }
+    suit_materials(scene);
     return read_abstract_bodies(reader, bodies);
 }
 
@@ -188,7 +202,8 @@ bool read_markers(Reader *reader, const Node *markers) {
         if (!expect_keys(reader->source, node, (Vocabulary){.known = WORDS("body", "at")}) ||
             !require_key(reader->source, node, "body", "NAME") ||
             !read_body_name(reader, node_get(node, "body"), true, &marker->body) ||
-            !read_vector(reader, node_get(node, "at"), "m", marker->at))
+            !read_vector(reader, node_get(node, "at"), "m", marker->at) ||
+            !read_soft_marker(reader, marker))
             return false;
     }
     return true;

@@ -35,6 +35,9 @@ static bool read_ends(Reader *reader, const Node *node, SceneTerm *term) {
     term->body_count = 2;
     if (!READER_NEW(reader, term->bodies, 2) || !read_between(reader, node, true, term->bodies))
         return false;
+    if (!refuse_soft_body(reader, node, term->bodies[0]) ||
+        !refuse_soft_body(reader, node, term->bodies[1]))
+        return false;
     if (at && (node_item_count(at) != 2 || at->items[0]->kind == NODE_SCALAR))
         return FAIL_AT(reader->source, at,
                        "expected two points; write a list of one in each body's frame");
@@ -57,7 +60,7 @@ bool read_targets(Reader *reader, const Node *of,
             term->bodies[term->body_count++] = body;
     for (int i = 0; i < node_item_count(of); i++) {
         int *body = &term->bodies[term->body_count++];
-        if (!read_member(reader, node_item(of, i), body))
+        if (!read_member(reader, node_item(of, i), body) || !refuse_soft_body(reader, of, *body))
             return false;
         if (last_named_by[*body] == term)
             return FAIL_AT(reader->source, of, "\"%s\" is named twice; remove one",

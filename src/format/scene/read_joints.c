@@ -46,6 +46,7 @@ static bool read_ends(Reader *reader, const Node *node, SceneJoint *joint) {
     for (int end = 0; end < count; end++) {
         int *body = &joint->bodies[end];
         if (!read_body_name(reader, between->items[end], true, body) ||
+            !refuse_soft_body(reader, between, *body) ||
             !read_vector(reader, node_item(at, end), "m", joint->at[end]))
             return false;
         for (int other = 0; other < end; other++)

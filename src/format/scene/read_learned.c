@@ -24,7 +24,7 @@ static bool read_count(Reader *reader, const Node *node, int most, int *count) {
     return true;
 }
 
-static bool read_size(Reader *reader, const Node *node, NetworkSize *size) {
+bool read_network_size(Reader *reader, const Node *node, NetworkSize *size) {
     return expect_keys(reader->source, node, (Vocabulary){.known = WORDS("width", "depth")}) &&
            read_count(reader, node_get(node, "width"), WIDEST_NETWORK, &size->width) &&
            read_count(reader, node_get(node, "depth"), DEEPEST_NETWORK, &size->depth);
@@ -91,7 +91,7 @@ static bool add_learned(Reader *reader, const Node *node, const char *kind, Netw
     learned->line = node->parent->keys[node->slot]->line;
     if (!learned->name || !learned_list_quantities(&scene->arena, scene, learned))
         return FAIL_MEMORY(reader->source->context);
-    if (!read_size(reader, node_get(node, "network"), &size))
+    if (!read_network_size(reader, node_get(node, "network"), &size))
         return false;
     learned->gauge = scene->weight_count;
     learned->places.scales = learned->gauge + GAUGE_NUMBERS;
@@ -129,7 +129,7 @@ static bool read_member(Reader *reader, const Node *node, int *body) {
                        node->text);
     }
     return read_body_name(reader, node, false, body) &&
-           (scene->bodies[*body].motion != MOTION_FIXED ||
+           (body_moves(&scene->bodies[*body]) ||
             FAIL_AT(reader->source, node,
                     "\"%s\" is fixed, so it has no coordinates; remove it, and the network learns "
                     "its effect all the same",

@@ -36,6 +36,15 @@ bool read_body_name(Reader *reader, const Node *node, bool world_allowed, int *b
     return world_allowed || FAIL_AT(reader->source, node, "\"world\" is no body; name one here");
 }
 
+bool refuse_soft_body(Reader *reader, const Node *node, int body) {
+    return body == WORLD || !reader->scene->bodies[body].soft ||
+           FAIL_AT(
+               reader->source, node,
+               "\"%s\" is soft, and joints and forces hold only rigid bodies; use its `pinned` and "
+               "`loads`, or let a rigid body touch it",
+               reader->scene->bodies[body].name);
+}
+
 bool read_between(Reader *reader, const Node *owner, bool world_allowed, int bodies[2]) {
     if (!require_key(reader->source, owner, "between", "[a, b]"))
         return false;

@@ -2,8 +2,10 @@
 // scene_file.c. As in yaml/fields.h, a NULL node is a key that was not written: nothing changes.
 #pragma once
 
+#include "format/scene/scene_file.h"
 #include "format/scene/stored_scene.h"
 #include "format/yaml/fields.h"
+#include "net/network.h"
 
 typedef struct {
     Source *source;
@@ -13,6 +15,7 @@ typedef struct {
     const Node *bodies, *parameters; // the blocks that names refer to; a slot is an index
     NumberId *parameter_ids;         // [slot]; 0 until it is read, negative while it is
     int parameter_depth;
+    int borrowing_depth;             // how many `from` keys led to this file
     const SceneTerm **last_named_by; // [body]: the latest term that listed it
 } Reader;
 
@@ -30,6 +33,7 @@ typedef struct {
 // The blocks. Each takes the value of its key.
 bool read_table(Reader *reader, const Node *recording);
 bool read_parameters(Reader *reader, const Node *parameters);
+bool read_materials(Reader *reader, const Node *materials);
 bool read_bodies(Reader *reader, const Node *bodies);
 bool read_abstract_bodies(Reader *reader, const Node *bodies);
 bool read_joints(Reader *reader, const Node *joints);
@@ -48,7 +52,22 @@ bool append_bodies(Reader *reader, int count);
 bool read_targets(Reader *reader, const Node *of,
                   bool (*read_member)(Reader *, const Node *, int *), SceneTerm *term);
 
+// scene_file.c
+// Reads only what a scene's materials need. NULL on failure.
+Scene *scene_read_materials(Context *context, const char *path, int borrowing_depth);
+
+// read_materials.c
+bool read_material_name(Reader *reader, const Node *body, int *material);
+void suit_materials(Scene *scene); // to their bodies, before any weights are read
+
+// read_soft.c
+bool is_soft_body(const Node *node);
+bool read_soft_body(Reader *reader, const Node *node,
+                    SceneBody *body); // all but its mass and start
+bool read_soft_marker(Reader *reader, SceneMarker *marker);
+
 // read_learned.c
+bool read_network_size(Reader *reader, const Node *node, NetworkSize *size);
 bool is_abstract_body(const Node *node);
 bool read_learned_term(Reader *reader, const Node *node, SceneTerm *term);
 
@@ -73,6 +92,8 @@ bool all_zero(const Reader *reader, const NumberId *ids, int count);
 // Checks a block of named things, and counts them.
 bool read_names(Reader *reader, const Node *block, int *count);
 bool read_body_name(Reader *reader, const Node *node, bool world_allowed, int *body);
+bool refuse_soft_body(Reader *reader, const Node *node, int body);
+
 // The `between` of `owner`: two different bodies.
 bool read_between(Reader *reader, const Node *owner, bool world_allowed, int bodies[2]);
 bool read_table_column(Reader *reader, const Node *node, const char **name);

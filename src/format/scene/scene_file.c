@@ -67,14 +67,22 @@ static bool check_camera(Reader *reader, const Node *camera) {
 static const struct {
     const char *key;
     bool (*read)(Reader *reader, const Node *value);
+    bool for_materials;
 } BLOCKS[] = {
-    {"recording", read_table}, // numbers name its columns
-    {"parameters", read_parameters}, {"dimensions", read_dimensions},
-    {"gravity", read_gravity},       {"step", read_step},
-    {"bodies", read_bodies},         {"markers", read_markers},
-    {"contact", read_contact},       {"joints", read_joints},
-    {"forces", read_forces},         {"weights", read_weights},
-    {"camera", check_camera},        {"recording", read_recording_rules},
+    {"recording", read_table, true}, // numbers name its columns
+    {"parameters", read_parameters, true},
+    {"dimensions", read_dimensions, false},
+    {"gravity", read_gravity, false},
+    {"step", read_step, false},
+    {"materials", read_materials, true},
+    {"bodies", read_bodies, false},
+    {"markers", read_markers, false},
+    {"contact", read_contact, false},
+    {"joints", read_joints, false},
+    {"forces", read_forces, false},
+    {"weights", read_weights, true},
+    {"camera", check_camera, false},
+    {"recording", read_recording_rules, false},
 };
 enum { BLOCK_COUNT = sizeof BLOCKS / sizeof *BLOCKS };
 
@@ -87,9 +95,12 @@ static void warn_of_unused_parameters(Context *context, const StoredScene *store
     }
 }
 
-static bool read_scene(Context *context, StoredScene *stored) {
+static bool read_scene(Context *context, StoredScene *stored, int borrowing_depth) {
     Source source = {context, &stored->document};
-    Reader reader = {.source = &source, .stored = stored, .scene = &stored->scene};
+    Reader reader = {.source = &source,
+                     .stored = stored,
+                     .scene = &stored->scene,
+                     .borrowing_depth = borrowing_depth};
     const Node *root = stored->document.root;
     stored->scene.path = stored->document.path;
     if (root->kind != NODE_MAP)
@@ -99,18 +110,19 @@ static bool read_scene(Context *context, StoredScene *stored) {
     for (int i = 1; i < BLOCK_COUNT; i++) // the first key comes again
         keys[i - 1] = BLOCKS[i].key;
     NumberId zero;
-    if (!expect_keys(&source, root, (Vocabulary){keys, WORDS("materials")}) ||
+    if (!expect_keys(&source, root, (Vocabulary){.known = keys}) ||
         !add_default(&reader, "zero", (Use){"", DOMAIN_ANY}, 0, &zero))
         return false;
     for (int i = 0; i < BLOCK_COUNT; i++)
-        if (!BLOCKS[i].read(&reader, node_get(root, BLOCKS[i].key)))
+        if ((BLOCKS[i].for_materials || !borrowing_depth) &&
+            !BLOCKS[i].read(&reader, node_get(root, BLOCKS[i].key)))
             return false;
     warn_of_unused_parameters(context, stored);
     return true;
 }
 
 // With no `text`, reads the file.
-static Scene *load(Context *context, const char *text, const char *path) {
+static Scene *load(Context *context, const char *text, const char *path, int borrowing_depth) {
     StoredScene *stored = calloc(1, sizeof *stored);
     if (!stored) {
         (void)FAIL_MEMORY(context);
@@ -118,18 +130,22 @@ static Scene *load(Context *context, const char *text, const char *path) {
     }
     bool parsed = text ? document_parse(context, &stored->document, text, strlen(text), path)
                        : document_read(context, &stored->document, path);
-    if (parsed && read_scene(context, stored))
+    if (parsed && read_scene(context, stored, borrowing_depth))
         return &stored->scene;
     scene_free(&stored->scene);
     return NULL;
 }
 
 Scene *scene_read(Context *context, const char *path) {
-    return load(context, NULL, path);
+    return load(context, NULL, path, 0);
+}
+
+Scene *scene_read_materials(Context *context, const char *path, int borrowing_depth) {
+    return load(context, NULL, path, borrowing_depth);
 }
 
 Scene *scene_parse(Context *context, const char *text, const char *path) {
-    return load(context, text, path);
+    return load(context, text, path, 0);
 }
 
 void scene_free(Scene *scene) {

@@ -6,16 +6,12 @@
 
 #include "format/recording/npz.h"
 #include "model/learned.h"
+#include "model/soft/material.h"
 
 enum { FORMAT_VERSION = 1 };
 
 void weight_file_id(const Scene *scene, const double *weights, char id[WEIGHT_ID_SIZE]) {
-    Random mixer = {0};
-    for (int k = 0; k < scene->weight_count; k++) {
-        uint64_t bits;
-        memcpy(&bits, &weights[k], sizeof bits);
-        mixer.state = random_bits(&mixer) ^ bits;
-    }
+    Random mixer = {hash_numbers(0, weights, scene->weight_count)};
     // The letter keeps YAML readers from taking it for a number.
     snprintf(id, WEIGHT_ID_SIZE, "w%011" PRIx64, random_bits(&mixer) >> 20);
 }
@@ -147,6 +143,14 @@ static bool read_archive(Archive *archive, Scene *scene, const char *id) {
         if (!has_sound_scales(&scene->learned[k], scene->weights))
             return FAIL_WEIGHTS(archive, "is damaged: the scales of %s are impossible",
                                 scene->learned[k].name);
+    for (const SceneMaterial *own = scene->materials;
+         own < scene->materials + scene->material_count; own++) {
+        const MaterialGauge *gauge =
+            material_learns(own) ? material_gauge(own, scene->weights) : NULL;
+        if (gauge && !(gauge->modulus > 0 && gauge->time > 0 && gauge->stiffness > 0))
+            return FAIL_WEIGHTS(archive, "is damaged: the scales of materials.%s are impossible",
+                                own->name);
+    }
     return true;
 }
 

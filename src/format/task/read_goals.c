@@ -79,6 +79,12 @@ static bool read_impact(Source *source, const Node *node, const Scene *scene, Go
         return false;
     if (goal->between[0] == goal->between[1])
         return FAIL_AT(source, pair, "a body does not hit itself; name two different ones");
+    int named[] = {goal->between[0], goal->between[1], goal->signal->body};
+    for (int k = 0; k < 3; k++)
+        if (named[k] != WORLD && scene->bodies[named[k]].soft)
+            return FAIL_AT(source, node,
+                           "%s is soft, and its impacts take time; give a time instead",
+                           scene->bodies[named[k]].name);
     goal->count = (int)number;
     goal->time = NAN;
     if (goal->signal->is_scalar)

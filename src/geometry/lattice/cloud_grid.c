@@ -1,5 +1,6 @@
 // Finds the grid that points lie on, however it is turned, stretched or rounded.
 #include "geometry/lattice/cloud.h"
+#include "geometry/lattice/cubes.h"
 
 enum { SEEDS = 5 };
 
@@ -179,20 +180,27 @@ bool cloud_find_grid(Cloud *cloud) {
     return in_cubes >= 0;
 }
 
-// Each cell is a path along three edges, from the lowest corner to the highest.
+// As a filled shape's are, counting from the lowest corner of the grid's box.
 bool cloud_cut_cubes(Cloud *cloud, CellMesh *mesh) {
-    static const Cell PATHS[6] = {{0, 1, 3, 7}, {0, 3, 2, 7}, {0, 2, 6, 7},
-                                  {0, 6, 4, 7}, {0, 4, 5, 7}, {0, 5, 1, 7}};
-    *mesh = (CellMesh){.cells = ARENA_TAKE(&cloud->scratch, Cell, 6 * (size_t)cloud->cubes.count),
-                       .node_count = cloud->count};
+    *mesh = (CellMesh){
+        .cells = ARENA_TAKE(&cloud->scratch, Cell, CUBE_CELLS * (size_t)cloud->cubes.count),
+        .node_count = cloud->count};
+    Vec3 lowest = cloud->points[0];
+    for (int k = 0; k < 3 * cloud->count; k++)
+        AXIS(lowest, k % 3) = smaller(AXIS(lowest, k % 3), AXIS(cloud->points[k / 3], k % 3));
     for (int i = 0; mesh->cells && i < cloud->count; i++) {
         GridKey cube = key_of(cloud->points[i]);
+        Vec3 place = vec3_sub(cloud->points[i], lowest);
         if (key_map_get(&cloud->cubes, cube) < 0)
             continue;
-        for (int k = 0; k < 24; k++)
+        for (int k = 0; k < 4 * CUBE_CELLS; k++) {
+            int corner =
+                cube_cell_corner(grid_key((int)place.x, (int)place.y, (int)place.z), k / 4, k % 4);
             mesh->cells[mesh->count + k / 4][k % 4] =
-                key_map_get(&cloud->numbers, key_corner(cube, PATHS[k / 4][k % 4]));
-        mesh->count += 6;
+                key_map_get(&cloud->numbers, key_corner(cube, corner));
+        }
+        for (int cell = 0; cell < CUBE_CELLS; cell++)
+            cell_orient(cloud->points, mesh->cells[mesh->count++]);
     }
     return mesh->cells != NULL;
 }

@@ -1,0 +1,15 @@
+// The solid's force in single precision, which takes half the time. It knows nothing of Packs of
+// doubles, since its file has Packs of its own.
+#pragma once
+
+enum { SINGLE_NODE = 8, SINGLE_SUM = 16 }; // floats for each node
+
+typedef struct {
+    const unsigned *reads, *writes; // an Elements' `writes` and `reads`, which have these strides
+    const float *constants;         // [pack][the cell's shape, then its coefficients][8]
+    const float *states;            // [node][x y z _ u v w _]
+    float *sums;                    // [node][SINGLE_SUM]: its first three are added to
+} SingleJob;
+
+// An ElementKernel.
+double solid_single_kernel(const void *job, int first_pack, int end_pack);

@@ -1,0 +1,147 @@
+// How many substeps a second the soft bodies need, and which route each takes.
+#include "math/dense.h"
+#include "step/soft/soft_step.h"
+
+// A kick is stable while (h frequency)^2 + 2 h decay < 4.
+static const double STABLE = 3.4;
+
+// Damping grows as the square of a mode's frequency, so modes that hold no energy would set the
+// step. It therefore sees velocities that go only a share a of the way to the true ones in each
+// step. That divides the fastest decay by (2 - a) / a, and delays slow modes' damping by
+// (1 - a) / a steps. Shares are powers of the ratio, so that a small change of a number keeps them.
+static const double SHARE_RATIO = 0.85;
+enum { MOST_EASINGS = 7 };
+
+// Angles of a swing in one step. These three keep the energy to a hundredth: of the fastest mode,
+// of a light contact, and of the bound on all of a node's contacts.
+static const double MODE_ANGLE = 0.8, CONTACT_ANGLE = 0.4, CROWD_ANGLE = 0.6;
+
+// On the implicit route: of a uniform shear, which is several times as fast as the slowest mode.
+static const double SHEAR_ANGLE = 2.5;
+static const double SLOWEST_IMPLICIT = 200, FASTEST_IMPLICIT = 2000;
+
+// The margin of STABLE covers this much stiffening of single cells.
+static const double FREE_STIFFENING = 1.3;
+
+// In one step: of the contact margin, near other things and away from them; and of a body's size,
+// between its own nodes.
+static const double NEAR_TRAVEL = 0.25, FAR_TRAVEL = 0.45, OWN_TRAVEL = 0.05;
+
+static const double LARGEST_BAND = 1e8; // numbers
+static const double PACE_MEMORY = 0.05; // s
+
+static double square_speed(Vec3 velocity) {
+    return vec3_dot(velocity, velocity);
+}
+
+HOT_LOOP double fastest_surface(const Simulation *simulation) {
+    const Model *model = simulation->model;
+    const State *state = &simulation->state;
+    const Vec3 *velocities = state->nodes.velocities.values;
+    double square = 0;
+#pragma omp simd reduction(max : square)
+    for (int i = 0; i < model->scene->node_count; i++)
+        square = larger(square, square_speed(velocities[i]));
+    double fastest = sqrt(square);
+    for (int b = 0; b < model->scene->body_count; b++) {
+        const Body *body = &model->bodies[b];
+        if (body->motion == MOTION_FIXED || body->absent || !body->part_count)
+            continue;
+        double lever = isfinite(body->radius) ? body->turning_radius : 0;
+        for (const SoftBody *soft = model->scene->softs;
+             isinf(body->radius) && soft < model->scene->softs + model->scene->soft_count; soft++)
+            lever = larger(lever,
+                           2 * soft->size +
+                               vec3_length(vec3_sub(state->nodes.positions.values[soft->first_node],
+                                                    state->frames[b].pose.position.value)));
+        fastest = larger(fastest, vec3_length(state->frames[b].velocity.value) +
+                                      lever * vec3_length(state->frames[b].spin.value));
+    }
+    return fastest;
+}
+
+// 1/s^2: until contacts show otherwise, a node is about to touch.
+static double contact_square(const Simulation *simulation, const Tissue *tissue) {
+    const SoftState *soft = &simulation->state.soft;
+    return soft->is_near
+               ? larger(soft->crowding, pow(contact_frequency(tissue->soft->lattice.spacing), 2))
+               : 0;
+}
+
+static double growth_of(const Simulation *simulation, const Tissue *tissue) {
+    return larger(1, simulation->state.soft.stiffenings[tissue - simulation->model->tissues] /
+                         FREE_STIFFENING);
+}
+
+double damping_share(const Simulation *simulation, const Tissue *tissue, double h) {
+    double growth = growth_of(simulation, tissue), frequency = growth * tissue->frequency,
+           share = 1;
+    double room = STABLE - h * h * (frequency * frequency + contact_square(simulation, tissue));
+    for (int k = 0; k < MOST_EASINGS && 2 * h * growth * tissue->decay * share > room * (2 - share);
+         k++)
+        share *= SHARE_RATIO;
+    return share;
+}
+
+double explicit_pace(const Simulation *simulation, const Tissue *tissue) {
+    double growth = growth_of(simulation, tissue), share = pow(SHARE_RATIO, MOST_EASINGS);
+    double frequency = growth * tissue->frequency,
+           decay = growth * tissue->decay * share / (2 - share);
+    double square = frequency * frequency + contact_square(simulation, tissue);
+    return larger((decay + sqrt(decay * decay + STABLE * square)) / STABLE, frequency / MODE_ANGLE);
+}
+
+static double implicit_pace(const Simulation *simulation, const Tissue *tissue) {
+    Vectors own = nodes_of(&simulation->state.nodes, tissue->soft).velocities;
+    double square = 0;
+    for (int i = 0; i < own.count; i++)
+        square = larger(square, square_speed(vec3_sub(own.values[i], *own.values)));
+    return larger(clamp(tissue->shear_frequency / SHEAR_ANGLE, SLOWEST_IMPLICIT, FASTEST_IMPLICIT),
+                  sqrt(square) / (OWN_TRAVEL * tissue->soft->size));
+}
+
+// The implicit route is taken where it is cheaper. A free body keeps to the explicit one, which
+// holds its angular momentum exactly, wherever that is cheaper in contact.
+static double body_pace(const Simulation *simulation, const Tissue *tissue) {
+    const SoftBody *soft = tissue->soft;
+    double pace = explicit_pace(simulation, tissue), reach = implicit_reach(tissue);
+    double light = contact_frequency(soft->lattice.spacing) / CONTACT_ANGLE;
+    double contact = simulation->state.soft.is_near
+                         ? larger(light, sqrt(simulation->state.soft.crowding) / CROWD_ANGLE)
+                         : 0,
+           cost = 20 + reach;
+    double least = soft->pinned ? larger(contact, SLOWEST_IMPLICIT) : light;
+    bool may_choose =
+        soft->route == ROUTE_EITHER && 9 * reach * soft->lattice.node_count < LARGEST_BAND;
+    if (soft->route == ROUTE_IMPLICIT)
+        pace = implicit_pace(simulation, tissue);
+    else if (may_choose && pace > cost * least) {
+        double implicit = implicit_pace(simulation, tissue);
+        pace = pace > cost * implicit ? implicit : pace;
+    }
+    return larger(pace, contact);
+}
+
+// A pace rises at once and falls slowly, since one that changed to and fro would add energy.
+double soft_pace(Simulation *simulation, const SoftBody **hastiest) {
+    const Model *model = simulation->model;
+    SoftState *soft = &simulation->state.soft;
+    double pace = 0;
+    for (const Tissue *tissue = model->tissues; tissue < model->tissues + model->scene->soft_count;
+         tissue++) {
+        double own = tissue_is_absent(model, tissue) ? 0 : body_pace(simulation, tissue);
+        if (!(own <= pace)) {
+            pace = own;
+            *hastiest = tissue->soft;
+        }
+    }
+    pace = larger(2 * soft->speed /
+                      ((soft->is_near ? NEAR_TRAVEL : FAR_TRAVEL) * nearby_margin(model)),
+                  pace);
+    soft->pace =
+        larger(soft->struggles ? 2 * soft->pace
+                               : smaller(soft->pace / (1 + soft->step / PACE_MEMORY), 4 * pace),
+               pace);
+    soft->struggles = false;
+    return soft->pace;
+}

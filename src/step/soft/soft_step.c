@@ -1,0 +1,275 @@
+#include "step/soft/soft_step.h"
+#include "math/dense.h"
+
+static const double SHORTEST_STEP = 1e-8; // s
+
+typedef struct {
+    Simulation *simulation;
+    SoftWork *work;
+    Tape *tape;
+    const Model *model;
+    double h;
+} SoftSubstep;
+
+static Nodes nodes_of_tissue(const SoftSubstep *step, const Tissue *tissue) {
+    return nodes_of(&step->simulation->state.nodes, tissue->soft);
+}
+
+static double *stiffening_of(const SoftSubstep *step, const Tissue *tissue) {
+    return &step->simulation->state.soft.stiffenings[tissue - step->model->tissues];
+}
+
+// Gravity, and the pushes on the body as a whole and on its nodes.
+HOT_LOOP static void kick_from_outside(const SoftSubstep *step, const Tissue *tissue) {
+    const SoftBody *soft = tissue->soft;
+    Tape *tape = step->tape;
+    Vectors velocities = nodes_of_tissue(step, tissue).velocities;
+    Real3 gravity = step->model->gravity, whole = step->simulation->inputs[soft->body].force;
+    bool is_plain = !soft->pinned && !gravity.slot;
+    Vec3 fall = vec3_scale(step->h, gravity.value);
+#pragma omp simd
+    for (int i = 0; i < (is_plain ? velocities.count : 0); i++)
+        velocities.values[i] = vec3_add(velocities.values[i], fall);
+    for (int i = 0; !is_plain && i < velocities.count; i++)
+        if (!soft->pinned || !soft->pinned[i])
+            vectors_add_at(tape, velocities, i, real(step->h), gravity);
+    const Vec3 *pushes =
+        script_pushes(step->simulation->script, soft->body, step->simulation->state.time);
+    for (int i = 0;
+         (pushes || step->simulation->workspace->has_input[soft->body]) && i < velocities.count;
+         i++) {
+        Real3 force = real3_add_scaled(tape, real3(pushes ? pushes[i] : vec3(0, 0, 0)),
+                                       real(soft->lattice.shares[i]), whole);
+        vectors_add_at(tape, velocities, i, real_times(tape, step->h, tissue->inverse_masses[i]),
+                       force);
+    }
+}
+
+// A kick's damping is what its force would lack at rest.
+static void note_damping(const SoftSubstep *step, const Tissue *tissue, Nodes own) {
+    const TissueScratch *scratch = tissue->scratch;
+    Vec3 *losses = &step->work->node_losses[tissue->soft->first_node];
+    memset(scratch->vectors[0], 0, (size_t)own.positions.count * sizeof(Vec3));
+    tissue_quick_force(tissue, (NodeMotion){own.positions.values, scratch->vectors[0]},
+                       step->simulation->threads, scratch->sums[1]);
+    for (int i = 0; i < own.positions.count; i++)
+        losses[i] = vec3_scale(step->h, quad_vector(scratch->sums[0][i] - scratch->sums[1][i]));
+}
+
+static void begin_body(const SoftSubstep *step, const Tissue *tissue, SoftTurn *turn) {
+    Nodes own = nodes_of_tissue(step, tissue);
+    bool books = step->simulation->keeps_ledger;
+    turn->is_implicit = tissue->soft->route == ROUTE_IMPLICIT ||
+                        explicit_pace(step->simulation, tissue) * step->h > 1.001;
+    if (turn->is_implicit && books)
+        turn->energy = soft_own_energy(tissue, own, NULL);
+    vectors_add(step->tape, own.positions, step->h / 2, own.velocities);
+    bool is_eased = !turn->is_implicit && step->simulation->state.soft.step_count;
+    vectors_blend(step->tape, own.seen,
+                  is_eased ? damping_share(step->simulation, tissue, step->h) : 1, own.velocities);
+    if (turn->is_implicit) {
+        turn->first = vectors_copy(step->tape, own.velocities,
+                                   &step->work->spare[0][tissue->soft->first_node]);
+    } else {
+        *stiffening_of(step, tissue) =
+            explicit_kick(step->tape, tissue, own, step->h, step->simulation->threads);
+        if (books)
+            note_damping(step, tissue, own);
+    }
+    kick_from_outside(step, tissue);
+}
+
+// What the implicit route loses, by damping and by its own error, is the work of the other forces
+// that its energy does not show.
+static void book_implicit(const SoftSubstep *step, const Tissue *tissue, const SoftTurn *turn) {
+    Nodes own = nodes_of_tissue(step, tissue);
+    const Vec3 *start = &step->work->start[tissue->soft->first_node], *added = step->work->spare[1];
+    double gain = soft_own_energy(tissue, own, NULL) - turn->energy;
+    for (int i = 0; i < own.positions.count; i++)
+        gain -= tissue->masses[i].value *
+                vec3_dot(added[i], vec3_sub(own.positions.values[i], start[i])) / step->h;
+    book_gain(&step->simulation->state, gain);
+}
+
+static bool end_body(const SoftSubstep *step, const Tissue *tissue, const SoftTurn *turn) {
+    Nodes own = nodes_of_tissue(step, tissue);
+    if (!turn->is_implicit) {
+        vectors_add(step->tape, own.positions, step->h / 2, own.velocities);
+        return true;
+    }
+    if (!implicit_step(step->simulation, tissue, own, turn->first, step->h))
+        return false;
+    if (step->simulation->keeps_ledger)
+        book_implicit(step, tissue, turn);
+    return true;
+}
+
+// The graph is made anew when the state says so, or when the state is not the one that it followed.
+static bool update_graph(const SoftSubstep *step) {
+    State *state = &step->simulation->state;
+    SoftWork *work = step->work;
+    double travel = state->soft.speed * (state->soft.step + step->h); // both ways, between middles
+    work->nearby.travel += travel;
+    state->soft.travel += travel;
+    // Away from things it is due sooner, so that steps are short before anything touches.
+    bool is_due =
+        !(state->soft.travel < nearby_margin(step->model) / (state->soft.is_near ? 1 : 2));
+    if ((is_due || work->nearby_time != state->time) &&
+        !nearby_find(&step->simulation->workspace->scratch, step->model, &state->nodes,
+                     work->middles, &work->nearby))
+        return false;
+    if (is_due) {
+        state->soft.travel = 0;
+        state->soft.is_near = work->nearby.candidate_count > 0;
+    }
+    return true;
+}
+
+static bool kick_by_contacts(const SoftSubstep *step) {
+    Simulation *simulation = step->simulation;
+    const Scene *scene = step->model->scene;
+    State *state = &simulation->state;
+    SoftWork *work = step->work;
+    for (int b = 0; b < scene->body_count; b++)
+        if (step->model->bodies[b].motion != MOTION_FIXED) {
+            work->middles[b] = state->frames[b];
+            work->impulses[b] = (Load){0};
+            if (step->model->bodies[b].part_count)
+                drift(step->tape, &step->model->bodies[b], &work->middles[b], real(step->h / 2));
+        }
+    if (!update_graph(step))
+        return false;
+    if (state->soft.crowding > 0 || work->nearby_time != state->time)
+        memset(work->crowding, 0, (size_t)(scene->node_count + scene->body_count) * sizeof(double));
+    Squeeze squeeze = {step->model,
+                       state->nodes,
+                       work->middles,
+                       work->impulses,
+                       step->h,
+                       work->crowding,
+                       simulation->keeps_ledger ? work->node_losses : NULL,
+                       simulation->keeps_ledger ? work->body_losses : NULL,
+                       .pinches = &work->pinches,
+                       .sinkings = state->soft.sinkings,
+                       .step = state->soft.step_count,
+                       .closing = state->soft.speed * (state->soft.step + step->h)};
+    if (!squeeze_contacts(step->tape, &work->nearby, &squeeze))
+        return false;
+    simulation->impacts += squeeze.most_crowding > 0 && state->soft.crowding == 0;
+    state->soft.crowding = squeeze.most_crowding;
+    for (int b = 0; b < scene->body_count; b++)
+        if (step->model->bodies[b].motion != MOTION_FIXED)
+            simulation_set_pressing(
+                simulation, b,
+                (Load){real3_scale(step->tape, real(1 / step->h), work->impulses[b].force),
+                       real3_scale(step->tape, real(1 / step->h), work->impulses[b].torque)});
+    return true;
+}
+
+static void open_ledger(const SoftSubstep *step) {
+    const State *state = &step->simulation->state;
+    size_t nodes = (size_t)step->model->scene->node_count,
+           bodies = (size_t)step->model->scene->body_count;
+    memcpy(step->work->start, state->nodes.positions.values, nodes * sizeof(Vec3));
+    memcpy(step->work->before, state->frames, bodies * sizeof(Frame));
+    memset(step->work->node_losses, 0, nodes * sizeof(Vec3));
+    memset(step->work->body_losses, 0, bodies * sizeof(Load));
+}
+
+// Each impulse works over the mean velocity of the substep. `time` is its start.
+static void close_ledger(const SoftSubstep *step, double time) {
+    const Scene *scene = step->model->scene;
+    State *state = &step->simulation->state;
+    double gain = 0;
+    for (const SoftBody *soft = scene->softs; soft < scene->softs + scene->soft_count; soft++) {
+        const Vec3 *pushes = script_pushes(step->simulation->script, soft->body, time);
+        for (int i = 0, node = soft->first_node; i < soft->lattice.node_count; i++, node++) {
+            Vec3 moved = vec3_sub(state->nodes.positions.values[node], step->work->start[node]);
+            gain += vec3_dot(step->work->node_losses[node], moved) / step->h;
+            state->work += vec3_dot(
+                moved, vec3_add_scaled(pushes ? pushes[i] : vec3(0, 0, 0), soft->lattice.shares[i],
+                                       step->simulation->inputs[soft->body].force.value));
+        }
+    }
+    for (int b = 0; b < scene->body_count; b++)
+        gain += mean_power(step->work->body_losses[b].force, step->work->body_losses[b].torque,
+                           &step->work->before[b], &state->frames[b]);
+    book_gain(state, gain);
+}
+
+static bool take_substep(Context *context, const SoftSubstep *step, double end) {
+    Simulation *simulation = step->simulation;
+    const Tissue *tissues = step->model->tissues;
+    int count = step->model->scene->soft_count;
+    double start = simulation->state.time;
+    if (simulation->keeps_ledger)
+        open_ledger(step);
+    for (int k = 0; k < count; k++)
+        if (!tissue_is_absent(step->model, &tissues[k]))
+            begin_body(step, &tissues[k], &step->work->turns[k]);
+    if (!kick_by_contacts(step))
+        return FAIL_MEMORY(context);
+    for (int k = 0; k < count; k++)
+        if (!tissue_is_absent(step->model, &tissues[k]) &&
+            !end_body(step, &tissues[k], &step->work->turns[k]))
+            return FAIL_MEMORY(context);
+    if (!step_rigid(context, simulation, end))
+        return false;
+    if (simulation->keeps_ledger)
+        close_ledger(step, start);
+    step->work->nearby_time = end;
+    simulation->state.soft.step = step->h;
+    simulation->state.soft.step_count++;
+    return true;
+}
+
+static const SoftBody *find_diverged(const Simulation *simulation) {
+    const Scene *scene = simulation->model->scene;
+    for (const SoftBody *soft = scene->softs; soft < scene->softs + scene->soft_count; soft++) {
+        const Vec3 *velocities = &simulation->state.nodes.velocities.values[soft->first_node];
+        double sum = 0;
+        for (int i = 0; i < soft->lattice.node_count; i++)
+            sum += vec3_dot(velocities[i], velocities[i]);
+        if (!(sum < 1e24))
+            return soft;
+    }
+    return NULL;
+}
+
+static bool fail_diverged(Context *context, const Simulation *simulation, const SoftBody *soft) {
+    return FAIL_RUN(
+        context,
+        "the run diverged at t = %.6g s: the soft body '%s' needs steps under %g s; look "
+        "for a force, a speed or a stiffness that is far too large for its mass",
+        simulation->state.time, simulation->model->scene->bodies[soft->body].name, SHORTEST_STEP);
+}
+
+// The first pace of a run must know whether anything is near.
+static bool look_around(Simulation *simulation) {
+    Squeeze squeeze;
+    if (!soft_measure_contacts(simulation, &squeeze))
+        return false;
+    simulation->state.soft.is_near = simulation->workspace->soft->nearby.candidate_count > 0;
+    return true;
+}
+
+bool step_soft(Context *context, Simulation *simulation, double until) {
+    State *state = &simulation->state;
+    SoftSubstep step = {simulation, simulation->workspace->soft, simulation->tape,
+                        simulation->model, 0};
+    if (!state->soft.step_count && !look_around(simulation))
+        return FAIL_MEMORY(context);
+    while (state->time < until) {
+        const SoftBody *hastiest = simulation->model->scene->softs;
+        state->soft.speed = fastest_surface(simulation);
+        double pace = soft_pace(simulation, &hastiest), left = until - state->time;
+        double count = ceil(left * pace * (1 - 1e-6));
+        step.h = count > 1 ? left / count : left;
+        if (!(pace < 1 / SHORTEST_STEP) || state->time + step.h == state->time)
+            return fail_diverged(context, simulation, hastiest);
+        if (!take_substep(context, &step, count > 1 ? state->time + step.h : until))
+            return false;
+    }
+    const SoftBody *diverged = find_diverged(simulation);
+    return !diverged || fail_diverged(context, simulation, diverged);
+}
