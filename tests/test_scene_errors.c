@@ -48,7 +48,8 @@ static void refuses_wrong_bodies(void **state) {
         {"shape: {sphere: 1, box: 1}", "list of parts"},
         {"shape: sphere", "found \"sphere\""},
         {"shape: {mesh: a.obj}", "a.obj: cannot read it"},
-        {"kind: soft, nodes: 5", "\"soft\" is not supported yet"},
+        {"kind: latent", "\"latent\" is not supported yet"},
+        {"nodes: 5", "only a soft body has"},
         {"kind: particle, spin: [0, 0, 1]", "does not turn"},
         {"fixed: true, driven: true", "keep one"},
         {"fixed: maybe", "true or false"},
@@ -64,7 +65,6 @@ static void refuses_wrong_blocks(void **state) {
     (void)state;
     static const char *const CASES[][2] = {
         {"dimensions: 4", "write 2 or 3"},
-        {"materials: {}", "\"materials\" is not supported yet"},
         {"step: {fit: 0.1}", "cannot be fitted"},
         {"parameters: {a: b, b: a}", "defined through itself"},
         {"parameters: {mu: 1, nu: muu}", "did you mean \"mu\"?"},
