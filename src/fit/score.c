@@ -336,11 +336,11 @@ static bool fill_score(Scorer *scorer, Arena *scratch) {
             if (has_ending(measured->columns[i].name, kind))
                 add_comparison(scorer, &measured->columns[i], kind);
     if (!scorer->comparison_count)
-        return FAIL_INPUT(
-            scorer->context,
-            "%s and %s have no position, orientation or angle in common (NAME.x, "
-            "NAME.points, NAME.qw, NAME.angle); if the recording has other names, give --scene",
-            scorer->prediction->path, measured->path);
+        return FAIL_INPUT(scorer->context,
+                          "%s and %s have no position, orientation or angle in common (NAME.x, "
+                          "NAME.points, NAME.qw, NAME.angle); points need npz files, and columns "
+                          "with other names need --scene",
+                          scorer->prediction->path, measured->path);
     if (!score_trajectories(scorer))
         return false;
     for (int i = 0; i < scorer->comparison_count; i++)

@@ -18,6 +18,7 @@ typedef struct {
     int count;
     double deadline;
     double survey_time; // s: of one plain run through the sampled windows, at their full length
+    double reach;       // the longest at which the constants were fitted in time
     bool hurried;
 } SoftFit;
 
@@ -79,6 +80,7 @@ static void calm_job(Worker *worker, int item, void *shared) {
                     &(Trial){estimate->unknowns->coordinates, window->offset, .calm_rows = &calm});
     }
     soft->calm_rows[item] = calm < ahead.count ? calm : 0;
+    window->fades_from = soft->calm_rows[item] + FIRST_REACH;
     window->count = (int)larger(window->count, soft->calm_rows[item] - 1);
     refine_start(worker, estimate, window, 4, 0, false);
 }
@@ -132,11 +134,18 @@ static void scale_stiffnesses(const SoftFit *soft) {
                 scale_stiffness(soft, i);
 }
 
-// Time for a derivative of the sample is kept back, since the intervals need one.
+static bool has_shown_unknowns(const SoftFit *soft) {
+    const Number *numbers = soft->shooting->estimate->data->scene->numbers;
+    for (int k = 0; k < soft->unknowns->free_count; k++)
+        if (!numbers[soft->unknowns->free_numbers[k]].weight)
+            return true;
+    return false;
+}
+
+// Time for a derivative of the sample is kept back where intervals need one.
 static void limit_time(const SoftFit *soft, double share) {
-    double now = wall_seconds(),
-           reserve =
-               14 * soft->survey_time * tape_lanes(estimate_width(soft->shooting->estimate)) / PACK;
+    double now = wall_seconds(), lanes = tape_lanes(estimate_width(soft->shooting->estimate));
+    double reserve = has_shown_unknowns(soft) ? 14 * soft->survey_time * lanes / PACK : 0;
     double left = soft->deadline - now;
     soft->shooting->estimate->crew.deadline = now + share * larger(left - reserve, left / 2);
 }
@@ -174,6 +183,7 @@ static void fit_constants(SoftFit *soft, double time_share) {
             if (shooting_update_noise(shooting) < 1.3)
                 break;
         }
+        soft->reach = shooting->interrupted ? soft->reach : reach;
     }
     note_interruption(soft);
 }
@@ -195,13 +205,6 @@ static void widen(SoftFit *soft) {
     note_interruption(soft);
     set_reach(soft, 0, soft->count, INFINITY);
     soft->shooting->count = soft->count;
-}
-
-static bool has_shown_unknowns(const Scene *scene, const Unknowns *unknowns) {
-    for (int k = 0; k < unknowns->free_count; k++)
-        if (!scene->numbers[unknowns->free_numbers[k]].weight)
-            return true;
-    return false;
 }
 
 static bool mark_trained(const Scene *scene, double *weights) {
@@ -228,16 +231,18 @@ static bool finish(SoftFit *soft, bool has_networks, Fit *fit, Uncertainty *unce
     shooting_update_noise(shooting);
     note_interruption(soft);
     shooting->count = soft->hurried ? soft->sampled : soft->count;
+    if (soft->hurried)
+        set_reach(soft, 0, soft->sampled, soft->reach);
     for (int w = 0; w < shooting->count; w++)
         shooting->windows[w].run->has_windows = true;
     shooting->interrupted = soft->hurried;
-    return !has_shown_unknowns(data->scene, soft->unknowns) ||
-           assess_uncertainty(shooting, &fit->arena, uncertainty);
+    return !has_shown_unknowns(soft) || assess_uncertainty(shooting, &fit->arena, uncertainty);
 }
 
 bool fit_soft_scene(Shooting *shooting, Unknowns *unknowns, Fit *fit, Uncertainty *uncertainty) {
     const Scene *scene = shooting->estimate->data->scene;
-    SoftFit soft = {shooting, unknowns, .deadline = shooting->estimate->crew.deadline};
+    SoftFit soft = {shooting, unknowns, .deadline = shooting->estimate->crew.deadline,
+                    .reach = FIRST_REACH};
     if (scene->learned_count)
         return FAIL_INPUT(
             shooting->context,

@@ -11,6 +11,7 @@ enum { MOST_FREEDOMS = 200 };
 enum { LANES_WORTH_PRUNING = 48 };
 // Steps that are HASTE times as long err by half of COARSE for each radian that is turned.
 static const double HASTE = 4, COARSE = 3e-3;
+static const double FADING_ROWS = 25;
 static const double WILDEST = 1e11; // in least noises: a hundred thousand times a signal's size
 
 static bool is_freedom(const Scene *scene, const SceneBody *body, bool turns, int axis) {
@@ -297,10 +298,17 @@ static bool is_wild(const Estimate *estimate, const double *slope, double least_
     return false;
 }
 
+// Far from its start, a run repeats in every row what the model got wrong earlier. The weight falls
+// so that each doubling of the length counts about alike.
+static double row_weight(const Window *window, int row) {
+    int beyond = row - window->first - window->fades_from;
+    return window->fades_from && beyond > 0 ? 1 / (1 + beyond / FADING_ROWS) : 1;
+}
+
 static double row_cost(Worker *worker, const Estimate *estimate, const Window *window,
                        const Trial *trial, int row, const Reading *readings) {
     const Run *run = window->run;
-    double cost = 0;
+    double cost = 0, fading = row_weight(window, row);
     for (const Channel *channel = run->channels; channel < run->channels + run->channel_count;
          channel++) {
         Reading reading = *readings++;
@@ -319,12 +327,12 @@ static double row_cost(Worker *worker, const Estimate *estimate, const Window *w
             const double *slope = tangents_of(&worker->tangents, reading.slot + c);
             if (is_wild(estimate, slope, estimate->data->least_noise[channel->index][c]))
                 continue;
-            double weight = loss_weight(residual) / (noise * noise);
+            double weight = fading * loss_weight(residual) / (noise * noise);
             add_residual(window, estimate_width(estimate), slope, weight, reading.value[c]);
             if (trial->jacobian)
                 jacobian_add_cell(trial->jacobian, reading.slot + c, weight, reading.value[c]);
         }
-        cost += (LOSS_NU + 1) * log(product);
+        cost += fading * (LOSS_NU + 1) * log(product);
     }
     return cost;
 }

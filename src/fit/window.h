@@ -37,6 +37,7 @@ typedef struct {
     // The Gauss-Newton model of the cost, 2 gradient . d + d' curvature d, over its freedoms and
     // then the free numbers' coordinates.
     double *gradient, *curvature;
+    int fades_from; // rows after this many count ever less; 0: all count alike
 } Window;
 
 bool estimate_create(const Context *context, Arena *arena, Data *data, const Unknowns *unknowns,

@@ -17,14 +17,16 @@ typedef struct {
 
 // What sets the soft bodies' substeps. Most is as the latest one left it.
 typedef struct {
-    double step, pace;        // s, and steps a second
-    double speed;             // m/s: of the fastest surface
-    double travel;            // m: since the contact graph was last due
-    double crowding;          // 1/s^2: bounds the squared frequencies that contacts give
-    double *stiffenings;      // [soft body]
-    struct Sinking *sinkings; // [probe]
+    double step, pace; // s, and steps a second
+    double speed;      // m/s: of the fastest surface
+    double travel;     // m: since the contact graph was last due
+    double crowding;   // 1/s^2: bounds the squared frequencies that contacts give
+
+    double *stiffenings;            // [soft body]
+    struct ProbeHistory *histories; // [probe]
     long step_count;
-    bool is_near;   // something was near a soft body then
+    bool is_near; // something was near a soft body then
+    bool touches;
     bool struggles; // an implicit solve has failed
 } SoftState;
 

@@ -20,8 +20,8 @@ bool state_add_nodes(Arena *arena, const Scene *scene, State *state) {
     state->nodes =
         (Nodes){{memory, 0, count}, {memory + count, 0, count}, {memory + 2 * count, 0, count}};
     state->soft.stiffenings = ARENA_NEW(arena, double, scene->soft_count);
-    state->soft.sinkings = ARENA_NEW(arena, Sinking, scene->probe_count);
-    return state->soft.stiffenings && state->soft.sinkings;
+    state->soft.histories = ARENA_NEW(arena, ProbeHistory, scene->probe_count);
+    return state->soft.stiffenings && state->soft.histories;
 }
 
 // The nodes keep their slots through a run.
@@ -30,10 +30,10 @@ static void copy_nodes(const Scene *scene, const State *from, State *to) {
                                  (size_t)scene->soft_count * sizeof(double));
     memcpy(to->nodes.positions.values, from->nodes.positions.values,
            3 * (size_t)scene->node_count * sizeof(Vec3));
-    Sinking *sinkings = memcpy(to->soft.sinkings, from->soft.sinkings,
-                               (size_t)scene->probe_count * sizeof(Sinking));
+    ProbeHistory *histories = memcpy(to->soft.histories, from->soft.histories,
+                                     (size_t)scene->probe_count * sizeof(ProbeHistory));
     to->soft = from->soft;
-    to->soft.sinkings = sinkings;
+    to->soft.histories = histories;
     to->soft.stiffenings = stiffenings;
 }
 

@@ -186,24 +186,29 @@ static bool is_clear_of_itself(const Search *search, const SoftBody *soft) {
            2 * radius_of(search, soft) + search->margin;
 }
 
-// A plane meets an edge only at its ends, so it needs no beads.
+// A plane meets an edge only at its ends, so it needs no beads. A probe that seems to be clear of a
+// thin part may have crossed it.
 static bool find_on_part(const Search *search, const SoftBody *soft, const Shape *shape,
-                         double outer_radius, NearPair pair) {
+                         const Part *part, NearPair pair) {
+    const SoftSurface *surface = &soft->surface;
+    bool is_plane = shape->kind->unbounded;
+    if (!is_plane && part->inner_radius < soft->lattice.spacing / 2)
+        pair.foresight = search->margin / 2;
     Vec3 normal = quat_apply(shape->pose.rotation.value, shape->size.value);
     Quat undo = quat_inverse(shape->pose.rotation.value);
-    double reach = radius_of(search, soft) + search->margin;
-    for (int p = 0;
-         p < (shape->kind->unbounded ? soft->surface.node_count : soft->surface.probe_count); p++) {
-        Vec3 offset = vec3_sub(
-            probe_position(NULL, positions_of(search, soft), &soft->surface.probes[p]).value,
-            shape->pose.position.value);
+    double radius = radius_of(search, soft), reach = radius + search->margin + pair.foresight;
+    for (int p = 0; p < surface->count_with_inner; p++) {
+        if (is_plane && surface->probes[p].along != 0)
+            continue;
+        Vec3 offset =
+            vec3_sub(probe_position(NULL, positions_of(search, soft), &surface->probes[p]).value,
+                     shape->pose.position.value);
         double distance =
-            shape->kind->unbounded ? vec3_dot(normal, offset) : vec3_length(offset) - outer_radius;
-        if (distance < reach && !shape->kind->unbounded)
+            is_plane ? vec3_dot(normal, offset) : vec3_length(offset) - part->outer_radius;
+        if (distance < reach && !is_plane)
             distance = shape->kind->nearest(shape, quat_apply(undo, offset)).distance;
-        if (distance < reach &&
-            !add_candidate(search->nearby,
-                           (Candidate){.probe = p, .due = distance - radius_of(search, soft)}))
+        Candidate candidate = {.probe = p, .due = pair.foresight > 0 ? 0 : distance - radius};
+        if (distance < reach && !add_candidate(search->nearby, candidate))
             return false;
     }
     return add_pair(search->nearby, pair);
@@ -243,11 +248,12 @@ static bool find_with_rigid(const Search *search, const SoftBody *soft, int rigi
     const Body *body = &search->model->bodies[rigid];
     for (int p = 0; p < body->part_count; p++) {
         Shape shape = place_part(NULL, &body->parts[p], &search->frames[rigid]);
-        double outer = body->parts[p].outer_radius;
+
         if (!box_is_within(&search->bounds[index_of(search, soft)], shape.pose.position.value,
-                           outer + radius_of(search, soft) + search->margin))
+                           body->parts[p].outer_radius + radius_of(search, soft) +
+                               1.5 * search->margin))
             continue;
-        if (!find_on_part(search, soft, &shape, outer,
+        if (!find_on_part(search, soft, &shape, &body->parts[p],
                           (NearPair){PROBES_ON_PART, soft->body, rigid, p, .rule = rule}) ||
             (!shape.kind->unbounded &&
              !find_part_on_surface(
@@ -283,7 +289,7 @@ static Ball bound(const Search *search, int body) {
     const SoftBody *soft = search->model->scene->bodies[body].soft;
     if (!soft)
         return (Ball){search->frames[body].pose.position.value,
-                      search->model->bodies[body].radius + search->margin};
+                      search->model->bodies[body].radius + 1.5 * search->margin};
     const Vec3 *positions = positions_of(search, soft).values;
     Box box = {*positions, *positions};
     for (int p = 0; p < soft->surface.node_count; p++)

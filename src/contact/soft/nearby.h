@@ -17,6 +17,7 @@ typedef struct {
     int part; // of the rigid one
     const ContactRule *rule;
     int first, count; // its candidates
+    double foresight; // m: within this gap of a thin part, probes note their side of it; else 0
 } NearPair;
 
 typedef struct {

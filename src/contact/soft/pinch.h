@@ -79,21 +79,46 @@ STAGE void crowd(Squeeze *squeeze, int index, double square) {
     squeeze->most_crowding = larger(squeeze->most_crowding, squeeze->crowding[index] += square);
 }
 
-// Each side's row of Gershgorin's bound has both sides' weights in it.
-STAGE void press_side(Tape *tape, Squeeze *squeeze, const Side *side, Real3 impulse,
-                      double stiffness) {
+STAGE void crowd_side(Squeeze *squeeze, const Side *side, double stiffness) {
     const Model *model = squeeze->model;
-    for (int k = 0; k < side->count; k++) {
-        Real share = real_mul(tape, side->weights[k], model->inverse_node_masses[side->nodes[k]]);
-        vectors_add_at(tape, squeeze->nodes.velocities, side->nodes[k], share, impulse);
-        crowd(squeeze, side->nodes[k], stiffness * share.value);
-    }
-    if (side->is_moving_body) {
-        squeeze->impulses[side->body] = add_impulse(tape, squeeze->impulses[side->body], impulse,
-                                                    real3_cross(tape, side->lever, impulse));
+    for (int k = 0; k < side->count; k++)
+        crowd(squeeze, side->nodes[k],
+              stiffness * side->weights[k].value *
+                  model->inverse_node_masses[side->nodes[k]].value);
+    if (side->is_moving_body)
         crowd(squeeze, model->scene->node_count + side->body,
               stiffness * body_mobility(&model->bodies[side->body], side->lever.value));
-    }
+}
+
+// Each side's row of Gershgorin's bound has both sides' weights in it.
+STAGE void pinch_crowd(Squeeze *squeeze, const Pinch *pinch) {
+    double share = larger(pinch->depth.value, 0) / pinch->law.give;
+    double slope = pinch->law.stiffness.value * (1 + 3 * share * share) *
+                   (pinch->b.count || pinch->b.is_moving_body ? 2 : 1);
+    crowd_side(squeeze, &pinch->a, slope);
+    crowd_side(squeeze, &pinch->b, slope);
+}
+
+STAGE void pinch_arrive(Squeeze *squeeze, const Pinch *pinch) {
+    double parting =
+        vec3_dot(pinch->normal.value, vec3_sub(side_velocity(NULL, squeeze, &pinch->a).value,
+                                               side_velocity(NULL, squeeze, &pinch->b).value));
+    const Tissue *tissue =
+        model_tissue(squeeze->model, pinch->a.count ? pinch->a.body : pinch->b.body);
+    if (parting < 0)
+        squeeze->arrival += pinch->law.stiffness.value * parting * parting /
+                            (tissue->node_mass.value * tissue->soft->lattice.node_count);
+}
+
+STAGE void press_side(Tape *tape, Squeeze *squeeze, const Side *side, Real3 impulse) {
+    for (int k = 0; k < side->count; k++)
+        vectors_add_at(
+            tape, squeeze->nodes.velocities, side->nodes[k],
+            real_mul(tape, side->weights[k], squeeze->model->inverse_node_masses[side->nodes[k]]),
+            impulse);
+    if (side->is_moving_body)
+        squeeze->impulses[side->body] = add_impulse(tape, squeeze->impulses[side->body], impulse,
+                                                    real3_cross(tape, side->lever, impulse));
 }
 
 STAGE void rub_side(Tape *tape, const Squeeze *squeeze, const Side *side, Real3 impulse) {
@@ -143,9 +168,9 @@ STAGE void pinch_press(Tape *tape, Squeeze *squeeze, Pinch *pinch) {
         real_function(tape, h * pinch->law.stiffness.value * depth * (1 + hardening), pinch->depth,
                       h * slope, pinch->law.stiffness, h * depth * (1 + hardening));
     Real3 impulse = real3_scale(tape, pinch->pressing, pinch->normal);
-    slope *= pinch->b.count || pinch->b.is_moving_body ? 2 : 1;
-    press_side(tape, squeeze, &pinch->a, impulse, slope);
-    press_side(tape, squeeze, &pinch->b, real3_scale(tape, real(-1), impulse), slope);
+
+    press_side(tape, squeeze, &pinch->a, impulse);
+    press_side(tape, squeeze, &pinch->b, real3_scale(tape, real(-1), impulse));
 }
 
 // Damping never pulls.

@@ -14,7 +14,7 @@ typedef struct {
     Law law;
     Real radius;
     Shape shape;
-    double travel;
+    double travel, imminent;
 } Meeting;
 
 // Restitution is that of the skin alone: at 0 a node's contact is critically damped.
@@ -52,7 +52,8 @@ static Meeting meet(Tape *tape, const Squeeze *squeeze, const Nearby *nearby,
                        find_law(tape, model, pair->rule, a ? a : b, a ? b : NULL),
                        real_add(tape, model->numbers[a ? a->soft->radius : 0],
                                 model->numbers[b ? b->soft->radius : 0]),
-                       .travel = nearby->travel};
+                       .travel = nearby->travel,
+                       .imminent = squeeze->imminent};
     int rigid = a ? pair->b : pair->a;
     if (!a || !b)
         meeting.shape =
@@ -94,10 +95,10 @@ STAGE void take_rigid(Tape *tape, const Squeeze *squeeze, int body, Real3 point,
     side->lever = real3_sub(tape, point, squeeze->frames[body].pose.position);
 }
 
-// Notes when to look at it next, and returns whether it touches.
-STAGE bool is_pressed(const Meeting *meeting, Candidate *candidate, double gap) {
+// Notes when to look at it next, and returns whether it touches or is about to.
+STAGE bool is_close(const Meeting *meeting, Candidate *candidate, double gap) {
     candidate->due = meeting->travel + gap;
-    return gap < 0;
+    return gap < meeting->imminent;
 }
 
 STAGE void squeeze_plane(Tape *tape, Squeeze *squeeze, const Meeting *meeting,
@@ -118,6 +119,8 @@ STAGE void squeeze_plane(Tape *tape, Squeeze *squeeze, const Meeting *meeting,
         pinch.normal = normal;
         pinch.depth = real_sub(tape, level, real3_dot(tape, normal, point));
         pinch_measure(squeeze, &pinch);
+        if (squeeze->crowding)
+            pinch_crowd(squeeze, &pinch);
         if (squeeze->duration > 0) {
             pinch_press(tape, squeeze, &pinch);
             pinch_rub(tape, squeeze, &pinch);
@@ -125,20 +128,67 @@ STAGE void squeeze_plane(Tape *tape, Squeeze *squeeze, const Meeting *meeting,
     }
 }
 
-STAGE bool touch_part(Tape *tape, const Squeeze *squeeze, const Meeting *meeting,
-                      Candidate *candidate, Real3 point, Pinch *pinch) {
-    Shape ball = ball_shape(point, real3_join(tape, meeting->radius, real(0), real(0)));
+static ProbeHistory *history_of(const Squeeze *squeeze, const Meeting *meeting, int probe) {
+    return &squeeze->histories[meeting->prober->soft->first_probe + probe];
+}
+
+// Sets the depth under the part's tangent plane nearest to `point + back`, and its normal. Returns
+// the gap, which leaves the pinch unset unless it is under `margin`.
+STAGE double measure_on_part(Tape *tape, const Meeting *meeting, Real3 point, Vec3 back,
+                             double margin, Pinch *pinch) {
+    Shape ball = ball_shape(real3_add(tape, point, real3(back)),
+                            real3_join(tape, meeting->radius, real(0), real(0)));
     Manifold manifold;
-    collide(tape, &ball, &meeting->shape, 0, &manifold);
-    if (!is_pressed(meeting, candidate, manifold.separation) || !manifold.count)
-        return false;
+    collide(tape, &ball, &meeting->shape, margin, &manifold);
+    if (!manifold.count)
+        return larger(manifold.separation, margin);
     const Touch *deepest = manifold.touches;
     for (const Touch *touch = manifold.touches; touch < manifold.touches + manifold.count; touch++)
         deepest = touch->gap.value < deepest->gap.value ? touch : deepest;
-    pinch->depth = real_times(tape, -1, deepest->gap);
     pinch->normal = deepest->normal;
+    pinch->depth = real_sub(tape, real3_dot(tape, deepest->normal, real3(back)), deepest->gap);
+    return -pinch->depth.value;
+}
+
+// Past the middle of a thin part, a probe would be pushed out on the far side. So it is measured
+// from the side that it came from.
+STAGE double measure_on_wall(Tape *tape, const Squeeze *squeeze, const Meeting *meeting, int probe,
+                             Real3 point, Pinch *pinch) {
+    const NearPair *pair = meeting->pair;
+    WallSide *side =
+        history_wall(history_of(squeeze, meeting, probe), squeeze->step, pair->b, pair->part);
+    bool was_near = side && wall_side_is_fresh(side, squeeze->step);
+    double margin = larger(was_near ? 4 * pair->foresight : pair->foresight, meeting->imminent);
+    double gap = measure_on_part(tape, meeting, point, vec3(0, 0, 0), margin, pinch);
+    if (was_near && gap < margin) {
+        Vec3 before = vec3(side->normal[0], side->normal[1], side->normal[2]);
+        double back = larger(side->depth, 0) + squeeze->closing + meeting->law.onset;
+        if (vec3_dot(before, pinch->normal.value) < 0)
+            gap = measure_on_part(tape, meeting, point, vec3_scale(back, before), margin + back,
+                                  pinch);
+    }
+    if (side && squeeze->duration > 0 && gap < pair->foresight) {
+        Vec3 normal = pinch->normal.value;
+        *side = (WallSide){pair->b,
+                           pair->part,
+                           (unsigned)squeeze->step + 1,
+                           (float)-gap,
+                           {(float)normal.x, (float)normal.y, (float)normal.z}};
+    }
+    return gap;
+}
+
+STAGE bool touch_part(Tape *tape, const Squeeze *squeeze, const Meeting *meeting,
+                      Candidate *candidate, Real3 point, Pinch *pinch) {
+    double foresight = meeting->pair->foresight;
+    double gap =
+        foresight > 0
+            ? measure_on_wall(tape, squeeze, meeting, candidate->probe, point, pinch)
+            : measure_on_part(tape, meeting, point, vec3(0, 0, 0), meeting->imminent, pinch);
+    if (!is_close(meeting, candidate, gap - foresight) || !(gap < meeting->imminent))
+        return false;
     take_rigid(tape, squeeze, meeting->pair->b, point, &pinch->b);
-    return pinch->depth.value > 0;
+    return true;
 }
 
 // In the face's own axes, the point is corner 0 + reach_1 u + reach_2 v + height u x v.
@@ -176,16 +226,13 @@ STAGE Real3 weigh_corners(Tape *tape, const Real3 corners[3], Real3 point, Vec3 
     return nearest;
 }
 
-// Folded faces can make a point that is outside seem to be deep inside, and contact would start
-// with a great energy. So a probe must have sunk to its depth step by step.
 static bool has_sunk(const Squeeze *squeeze, const Meeting *meeting, int probe, double depth) {
-    Sinking *last = &squeeze->sinkings[meeting->prober->soft->first_probe + probe];
-    double before = last->step + 1 >= squeeze->step ? last->depth : 0;
-    if (squeeze->step > 0 && depth > before + squeeze->closing + meeting->law.onset)
+    ProbeHistory *history = history_of(squeeze, meeting, probe);
+    if (squeeze->step > 0 &&
+        depth > history_depth(history, squeeze->step) + squeeze->closing + meeting->law.onset)
         return false;
-    if (squeeze->duration > 0)
-        *last =
-            (Sinking){last->step == squeeze->step ? larger(depth, before) : depth, squeeze->step};
+    if (squeeze->duration > 0 && depth > 0)
+        history_note_depth(history, squeeze->step, depth);
     return true;
 }
 
@@ -196,7 +243,7 @@ STAGE bool touch_surface(Tape *tape, const Squeeze *squeeze, const Meeting *meet
     Vectors own = nodes_of(&squeeze->nodes, soft).positions;
     double spacing = soft->lattice.spacing;
     FacePoint found = nearest_on_faces(&soft->lattice, own.values, nearby, candidate, point.value);
-    if (!is_pressed(meeting, candidate, found.distance - radius.value) ||
+    if (!is_close(meeting, candidate, found.distance - radius.value) ||
         found.distance < -DEEPEST * spacing)
         return false;
     const int *face = soft->lattice.faces[found.face];
@@ -228,7 +275,7 @@ STAGE bool touch_surface(Tape *tape, const Squeeze *squeeze, const Meeting *meet
         take_rigid(tape, squeeze, meeting->pair->a, nearest, &pinch->a);
         pinch->law = meeting->law;
     }
-    return pinch->depth.value > 0;
+    return true;
 }
 
 STAGE bool touch(Tape *tape, const Squeeze *squeeze, const Meeting *meeting, const Nearby *nearby,
@@ -263,7 +310,7 @@ STAGE bool press_pair(Tape *tape, Squeeze *squeeze, Nearby *nearby, const NearPa
     Meeting meeting = {0};
     for (Candidate *candidate = &nearby->candidates[pair->first], *end = candidate + pair->count;
          candidate < end; candidate++) {
-        if (candidate->due > nearby->travel)
+        if (candidate->due > nearby->travel + squeeze->imminent)
             continue;
         if (!meeting.pair)
             meeting = meet(tape, squeeze, nearby, pair);
@@ -271,7 +318,12 @@ STAGE bool press_pair(Tape *tape, Squeeze *squeeze, Nearby *nearby, const NearPa
             return false;
         Pinch *pinch = &pinches->items[pinches->count];
         TapeMark mark = tape_mark(tape);
-        if (!touch(tape, squeeze, &meeting, nearby, candidate, pinch)) {
+        bool is_found = touch(tape, squeeze, &meeting, nearby, candidate, pinch);
+        if (is_found && squeeze->crowding)
+            pinch_crowd(squeeze, pinch);
+        if (is_found && !(pinch->depth.value > 0))
+            pinch_arrive(squeeze, pinch);
+        if (!is_found || !(pinch->depth.value > 0)) {
             tape_rewind(tape, mark);
             continue;
         }

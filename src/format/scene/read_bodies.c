@@ -203,7 +203,7 @@ bool read_markers(Reader *reader, const Node *markers) {
             !require_key(reader->source, node, "body", "NAME") ||
             !read_body_name(reader, node_get(node, "body"), true, &marker->body) ||
             !read_vector(reader, node_get(node, "at"), "m", marker->at) ||
-            !read_soft_marker(reader, marker))
+            !read_soft_marker(reader, node, marker))
             return false;
     }
     return true;

@@ -154,6 +154,16 @@ static bool read_pins(Reader *reader, const Node *node, SoftBody *soft) {
     return true;
 }
 
+// A place well off the body is in another frame or unit, and no material is there to follow.
+static bool expect_on_body(Reader *reader, const Node *node, const SoftBody *soft, Vec3 at) {
+    double distance = vec3_length(vec3_sub(at, soft->center));
+    return distance <= 2 * soft->size ||
+           FAIL_AT(reader->source, node,
+                   "`at` is %.3g m from the middle of a soft body that is %.3g m across; give it "
+                   "in metres, in the body's own frame",
+                   distance, soft->size);
+}
+
 static bool read_loads(Reader *reader, const Node *list, SoftBody *soft) {
     soft->load_count = node_is_null(list) ? 0 : node_item_count(list);
     if (!READER_NEW(reader, soft->loads, soft->load_count))
@@ -167,8 +177,8 @@ static bool read_loads(Reader *reader, const Node *list, SoftBody *soft) {
             !read_number(reader, node_get(node, "mass"), (Use){"kg", DOMAIN_NOT_NEGATIVE},
                          &soft->loads[k].mass))
             return false;
-        if (vec3_length(at) >= FAR)
-            return FAIL_AT(reader->source, node, "a load needs a finite place; correct `at`");
+        if (!expect_on_body(reader, node, soft, at))
+            return false;
         lattice_spread(&soft->lattice, at, &soft->loads[k].blend);
     }
     return true;
@@ -212,8 +222,7 @@ bool read_soft_body(Reader *reader, const Node *node, SceneBody *body) {
         !check_volume(reader, node, soft) ||
         !read_number(reader, node_get(node, "stiffness"), (Use){"", DOMAIN_POSITIVE},
                      &soft->stiffness) ||
-        !read_pins(reader, node_get(node, "pinned"), soft) ||
-        !read_loads(reader, node_get(node, "loads"), soft))
+        !read_pins(reader, node_get(node, "pinned"), soft))
         return false;
     body->soft = soft;
     body->spins = true;
@@ -223,11 +232,11 @@ bool read_soft_body(Reader *reader, const Node *node, SceneBody *body) {
     if (!soft_body_prepare(&scene->arena, soft))
         return FAIL_MEMORY(reader->source->context);
     soft->first_probe = scene->probe_count;
-    scene->probe_count += soft->surface.probe_count;
-    return true;
+    scene->probe_count += soft->surface.count_with_inner;
+    return read_loads(reader, node_get(node, "loads"), soft);
 }
 
-bool read_soft_marker(Reader *reader, SceneMarker *marker) {
+bool read_soft_marker(Reader *reader, const Node *node, SceneMarker *marker) {
     const SoftBody *soft = marker->body == WORLD ? NULL : reader->scene->bodies[marker->body].soft;
     Blend *blend;
     if (!soft)
@@ -236,7 +245,7 @@ bool read_soft_marker(Reader *reader, SceneMarker *marker) {
         double value = reader->scene->numbers[marker->at[k]].value;
         AXIS(marker->blended_at, k) = isnan(value) ? AXIS(soft->center, k) : value;
     }
-    if (!READER_NEW(reader, blend, 1))
+    if (!expect_on_body(reader, node, soft, marker->blended_at) || !READER_NEW(reader, blend, 1))
         return false;
     lattice_follow(&soft->lattice, marker->blended_at, blend);
     marker->blend = blend;

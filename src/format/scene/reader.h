@@ -64,7 +64,7 @@ void suit_materials(Scene *scene); // to their bodies, before any weights are re
 bool is_soft_body(const Node *node);
 bool read_soft_body(Reader *reader, const Node *node,
                     SceneBody *body); // all but its mass and start
-bool read_soft_marker(Reader *reader, SceneMarker *marker);
+bool read_soft_marker(Reader *reader, const Node *node, SceneMarker *marker);
 
 // read_learned.c
 bool read_network_size(Reader *reader, const Node *node, NetworkSize *size);

@@ -17,9 +17,11 @@ typedef struct {
 } SoftProbe;
 
 typedef struct {
-    SoftProbe *probes; // the nodes come first
-    int probe_count, node_count;
-    Vec3 *normals; // [node]: outwards, at rest; zero inside
+    // The nodes on it come first, then beads, then the inner nodes. Those feel rigid bodies only,
+    // and only once the body is crushed.
+    SoftProbe *probes;
+    int node_count, probe_count, count_with_inner; // where each kind ends
+    Vec3 *normals;                                 // [node]: outwards, at rest; zero inside
     FaceTree tree;
     double clearance;    // m: at rest, between any node and a face of its own that it may touch
     Mat3 inverse_spread; // of the surface nodes about `middle`, for their best affine fit

@@ -42,18 +42,21 @@ static bool is_sharp(const Lattice *lattice, const Lists *node_faces, int face, 
     return false;
 }
 
-// Counts them, and fills them in where there is room for them.
-static void list_probes(const Lattice *lattice, const Lists *node_faces, SoftSurface *surface) {
-    int count = 0;
+// These count probes, and fill them in where there is room for them.
+static int list_nodes(const Lattice *lattice, const Lists *node_faces, bool inner, int count,
+                      SoftProbe *probes) {
     for (int i = 0; i < lattice->node_count; i++) {
-        if (lattice->face_count && node_faces->starts[i] == node_faces->starts[i + 1])
+        if (inner != (lattice->face_count && node_faces->starts[i] == node_faces->starts[i + 1]))
             continue;
-        if (surface->probes)
-            surface->probes[count] =
-                (SoftProbe){{i, i}, 0, lattice->shares[i] * lattice->node_count};
+        if (probes)
+            probes[count] = (SoftProbe){{i, i}, 0, lattice->shares[i] * lattice->node_count};
         count++;
     }
-    surface->node_count = count;
+    return count;
+}
+
+static void list_probes(const Lattice *lattice, const Lists *node_faces, SoftSurface *surface) {
+    int count = surface->node_count = list_nodes(lattice, node_faces, false, 0, surface->probes);
     for (int k = 0; k < 3 * lattice->face_count; k++) {
         int a = lattice->faces[k / 3][k % 3], b = lattice->faces[k / 3][(k + 1) % 3];
         if (a > b || !is_sharp(lattice, node_faces, k / 3, a, b))
@@ -67,6 +70,7 @@ static void list_probes(const Lattice *lattice, const Lists *node_faces, SoftSur
                 surface->probes[count] = (SoftProbe){{a, b}, (double)bead / gaps, share};
     }
     surface->probe_count = count;
+    surface->count_with_inner = list_nodes(lattice, node_faces, true, count, surface->probes);
 }
 
 static void find_spread(const Lattice *lattice, SoftSurface *surface) {
@@ -119,7 +123,7 @@ bool soft_surface_create(Arena *arena, const Lattice *lattice, SoftSurface *surf
         surface->normals[i] = direction_or(sum, sum);
     }
     list_probes(lattice, &node_faces, surface);
-    surface->probes = ARENA_TAKE(arena, SoftProbe, surface->probe_count);
+    surface->probes = ARENA_TAKE(arena, SoftProbe, surface->count_with_inner);
     if (!surface->probes)
         return false;
     list_probes(lattice, &node_faces, surface);

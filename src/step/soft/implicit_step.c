@@ -9,6 +9,7 @@
 
 static const double DIAGONAL = 0.2928932188134524, TOLERANCE = 1e-6;
 static const double STILL = 1e-9; // spacings in a span: a smaller change of velocity is none
+static const double STILL_TANGENT = 1e-7; // the same, of the positions' tangents
 enum { MOST_ITERATIONS = 30, FRESH_ITERATIONS = 4, MOST_FACTORINGS = 12 };
 
 typedef struct {
@@ -152,8 +153,10 @@ static bool push_stage(const void *record, double *all, int lanes) {
         if (!kick_take_tangents(&stage.kick, stage.tangents, packs[0], packs[1]))
             continue;
         memcpy(packs[4], packs[1], count * sizeof(Pack3));
-        if (!solve(&stage, (FixedPoint){.size = count * 3 * PACK, .change = change_tangents},
-                   (double *)packs[4]))
+        FixedPoint problem = {.size = count * 3 * PACK, .change = change_tangents};
+        problem.floor = STILL_TANGENT / stage.kick.head.span *
+                        sqrt(dense_dot((double *)packs[0], (double *)packs[0], (int)problem.size));
+        if (!solve(&stage, problem, (double *)packs[4]))
             return false;
         for (int i = 0; i < stage.kick.count; i++)
             pack3_set_tangent(stage.tangents, stage.kick.head.velocities + 3 * i, packs[4][i]);

@@ -57,16 +57,20 @@ static bool part(Simulation *simulation, const Squeeze *squeeze) {
     return true;
 }
 
+static bool is_slight(const Model *model, const Squeeze *squeeze) {
+    const SceneBody *a = &model->scene->bodies[squeeze->a], *b = &model->scene->bodies[squeeze->b];
+    return !squeeze->touches || squeeze->depth < SLIGHT * (a->soft ? a : b)->soft->lattice.spacing;
+}
+
 bool soft_settle(Simulation *simulation, Settling *settling) {
-    const SceneBody *bodies = simulation->model->scene->bodies;
+
     for (int moves = 0; moves < MOST_MOVES; moves++) {
         Squeeze squeeze;
         if (!soft_measure_contacts(simulation, &squeeze))
             return false;
-        const SoftBody *soft =
-            bodies[squeeze.a].soft ? bodies[squeeze.a].soft : bodies[squeeze.b].soft;
-        if (!squeeze.touches || squeeze.depth < SLIGHT * soft->lattice.spacing ||
-            !part(simulation, &squeeze))
+        if (is_slight(simulation->model, &squeeze))
+            soft_find_buried(simulation, &squeeze);
+        if (is_slight(simulation->model, &squeeze) || !part(simulation, &squeeze))
             break;
         if (squeeze.depth > settling->depth) {
             settling->depth = squeeze.depth;

@@ -11,6 +11,7 @@ bool soft_work_create(Arena *arena, const Scene *scene, Workspace *workspace) {
     *work = (SoftWork){.middles = ARENA_NEW(arena, Frame, bodies),
                        .impulses = ARENA_NEW(arena, Load, bodies),
                        .crowding = ARENA_NEW(arena, double, nodes + bodies),
+
                        .turns = ARENA_NEW(arena, SoftTurn, scene->soft_count),
                        .factors = ARENA_NEW(arena, SoftFactor, scene->soft_count),
                        .spare = {ARENA_TAKE(arena, Vec3, nodes), ARENA_TAKE(arena, Vec3, nodes)},
@@ -39,10 +40,11 @@ void soft_reset(Simulation *simulation) {
     state->nodes.velocities.slot = slot_at(model->node_slot, 3 * scene->node_count);
     state->nodes.seen.slot = slot_at(model->node_slot, 6 * scene->node_count);
     memset(state->nodes.positions.values, 0, 3 * (size_t)scene->node_count * sizeof(Vec3));
-    state->soft = (SoftState){
-        .stiffenings = state->soft.stiffenings,
-        .sinkings = memset(state->soft.sinkings, 0, (size_t)scene->probe_count * sizeof(Sinking)),
-        .travel = INFINITY};
+    state->soft =
+        (SoftState){.stiffenings = state->soft.stiffenings,
+                    .histories = memset(state->soft.histories, 0,
+                                        (size_t)scene->probe_count * sizeof(ProbeHistory)),
+                    .travel = INFINITY};
     work->nearby_time = NAN;
     for (int b = 0; b < scene->body_count; b++)
         work->middles[b] = state->frames[b];
@@ -72,7 +74,7 @@ bool soft_measure_contacts(Simulation *simulation, Squeeze *squeeze) {
                          state->nodes,
                          state->frames,
                          .pinches = &work->pinches,
-                         .sinkings = state->soft.sinkings,
+                         .histories = state->soft.histories,
                          .step = state->soft.step_count,
                          .closing = 2 * state->soft.speed * state->soft.step};
     work->nearby_time = NAN;

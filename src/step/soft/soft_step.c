@@ -2,6 +2,8 @@
 #include "math/dense.h"
 
 static const double SHORTEST_STEP = 1e-8; // s
+static const double ARRIVAL_WEIGHT = 8;
+static const double LEAST_IMMINENT = 0.005, MOST_IMMINENT = 0.3; // of the contact margin
 
 typedef struct {
     Simulation *simulation;
@@ -104,16 +106,27 @@ static bool end_body(const SoftSubstep *step, const Tissue *tissue, const SoftTu
     return true;
 }
 
+// m: bounds how far things have closed between the middles of the last substep and this one.
+static double closing_of(const SoftSubstep *step) {
+    return step->simulation->state.soft.speed * (step->simulation->state.soft.step + step->h);
+}
+
+static double imminent_gap(const SoftSubstep *step) {
+    double margin = nearby_margin(step->model);
+    return clamp(2.4 * step->simulation->state.soft.speed * step->h, LEAST_IMMINENT * margin,
+                 MOST_IMMINENT * margin);
+}
+
 // The graph is made anew when the state says so, or when the state is not the one that it followed.
 static bool update_graph(const SoftSubstep *step) {
     State *state = &step->simulation->state;
     SoftWork *work = step->work;
-    double travel = state->soft.speed * (state->soft.step + step->h); // both ways, between middles
-    work->nearby.travel += travel;
-    state->soft.travel += travel;
+    work->nearby.travel += closing_of(step);
+    state->soft.travel += closing_of(step);
     // Away from things it is due sooner, so that steps are short before anything touches.
     bool is_due =
-        !(state->soft.travel < nearby_margin(step->model) / (state->soft.is_near ? 1 : 2));
+        !(state->soft.is_near ? state->soft.travel + imminent_gap(step) < nearby_margin(step->model)
+                              : state->soft.travel < nearby_margin(step->model) / 2);
     if ((is_due || work->nearby_time != state->time) &&
         !nearby_find(&step->simulation->workspace->scratch, step->model, &state->nodes,
                      work->middles, &work->nearby))
@@ -123,6 +136,14 @@ static bool update_graph(const SoftSubstep *step) {
         state->soft.is_near = work->nearby.candidate_count > 0;
     }
     return true;
+}
+
+// A contact that starts within a step errs by up to k (v h)^2 / 8. This weighs the sum of those
+// against the kinetic energy, which matters when two flat faces meet.
+static double crowding_of(const Simulation *simulation, const Squeeze *squeeze) {
+    double speed = simulation->state.soft.speed;
+    return larger(squeeze->most_crowding,
+                  speed > 0 ? ARRIVAL_WEIGHT * squeeze->arrival / (speed * speed) : 0);
 }
 
 static bool kick_by_contacts(const SoftSubstep *step) {
@@ -150,13 +171,15 @@ static bool kick_by_contacts(const SoftSubstep *step) {
                        simulation->keeps_ledger ? work->node_losses : NULL,
                        simulation->keeps_ledger ? work->body_losses : NULL,
                        .pinches = &work->pinches,
-                       .sinkings = state->soft.sinkings,
+                       .histories = state->soft.histories,
                        .step = state->soft.step_count,
-                       .closing = state->soft.speed * (state->soft.step + step->h)};
+                       .closing = closing_of(step),
+                       .imminent = imminent_gap(step)};
     if (!squeeze_contacts(step->tape, &work->nearby, &squeeze))
         return false;
-    simulation->impacts += squeeze.most_crowding > 0 && state->soft.crowding == 0;
-    state->soft.crowding = squeeze.most_crowding;
+    simulation->impacts += squeeze.touches && !state->soft.touches;
+    state->soft.touches = squeeze.touches;
+    state->soft.crowding = crowding_of(simulation, &squeeze);
     for (int b = 0; b < scene->body_count; b++)
         if (step->model->bodies[b].motion != MOTION_FIXED)
             simulation_set_pressing(
@@ -244,12 +267,21 @@ static bool fail_diverged(Context *context, const Simulation *simulation, const 
         simulation->state.time, simulation->model->scene->bodies[soft->body].name, SHORTEST_STEP);
 }
 
-// The first pace of a run must know whether anything is near.
+// The first pace of a run must know what is near.
 static bool look_around(Simulation *simulation) {
     Squeeze squeeze;
     if (!soft_measure_contacts(simulation, &squeeze))
         return false;
-    simulation->state.soft.is_near = simulation->workspace->soft->nearby.candidate_count > 0;
+    SoftWork *work = simulation->workspace->soft;
+    const Scene *scene = simulation->model->scene;
+    squeeze.crowding =
+        memset(work->crowding, 0, (size_t)(scene->node_count + scene->body_count) * sizeof(double));
+    squeeze.imminent = MOST_IMMINENT * nearby_margin(simulation->model);
+    if (!squeeze_contacts(NULL, &work->nearby, &squeeze))
+        return false;
+    simulation->state.soft.speed = fastest_surface(simulation);
+    simulation->state.soft.crowding = crowding_of(simulation, &squeeze);
+    simulation->state.soft.is_near = work->nearby.candidate_count > 0;
     return true;
 }
 

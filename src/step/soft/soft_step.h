@@ -26,9 +26,10 @@ struct SoftWork {
     Nearby nearby;
     double nearby_time; // s: at which the next substep may go on with it; otherwise NaN
     Pinches pinches;
-    Frame *middles;      // [body]: halfway through the substep
-    Load *impulses;      // [body]
-    double *crowding;    // [node, then body]
+    Frame *middles;   // [body]: halfway through the substep
+    Load *impulses;   // [body]
+    double *crowding; // [node, then body]
+
     SoftTurn *turns;     // [soft body]
     SoftFactor *factors; // [soft body]
     Vec3 *spare[2];      // [node]: for the implicit route
@@ -51,6 +52,9 @@ bool soft_measure_contacts(Simulation *simulation, Squeeze *squeeze);
 
 // J: of its strain, and of its motion too unless that is to be added to `kinetic`.
 double soft_own_energy(const Tissue *tissue, Nodes own, double *kinetic);
+
+// soft_buried.c: makes `deepest` the touch of a body buried in a soft one, if there is a deeper.
+void soft_find_buried(const Simulation *simulation, Squeeze *deepest);
 
 // soft_settle.c
 // Moves bodies that start inside soft ones, or the reverse, apart. False: out of memory.

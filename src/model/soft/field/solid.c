@@ -16,8 +16,13 @@ STAGE Pack local_energy(const Pack *shape, const Element *element) {
            ((k[SOLID_RUBBER] + k[SOLID_BULK]) * cell.swell * cell.swell +
             k[SOLID_TRACE] * cell.trace * cell.trace +
             k[SOLID_STIFFENING] * cell.square * cell.square +
-            crush_modulus(k) * cell.crush * cell.crush) /
+            crush_modulus(k) * cell.crush * cell.crush +
+            k[SOLID_RUBBER] * SWELLING * cell.shrink * cell.shrink) /
                2;
+}
+
+STAGE Pack shrink_modulus(const Pack *k, const Cell *cell) {
+    return pack_where(SHRUNK - cell->trace, SWELLING * k[SOLID_RUBBER]);
 }
 
 STAGE Pack33 local_push(const Pack *shape, const Element *element, const Element *tangent) {
@@ -38,8 +43,10 @@ STAGE Pack33 local_push(const Pack *shape, const Element *element, const Element
     Pack33 stress = pack33_add_scaled(pack33_scale(pressure, cell.cofactor), cell.pressure,
                                       pack33_cofactor_change(cell.gradient, gradient));
     stress = pack33_add_product(stress, gradient, cell.second);
-    return to_forces(shape, pack33_add_product(stress, cell.gradient,
-                                               pack33_add_diagonal(second, dk[SOLID_RUBBER])));
+    Pack rubber = dk[SOLID_RUBBER] * (1 - SWELLING * cell.shrink) +
+                  shrink_modulus(k, &cell) * pack33_trace(strain);
+    return to_forces(
+        shape, pack33_add_product(stress, cell.gradient, pack33_add_diagonal(second, rubber)));
 }
 
 // Each variable is minus the adjoint of its namesake; to_forces puts the sign back.
@@ -52,7 +59,7 @@ STAGE Element local_pull(const Pack *shape, const Element *element, Pack33 adjoi
     Pack33 strain =
         pack33_add_diagonal(pack33_add_scaled(pack33_scale(cell.modulus, second),
                                               4 * k[SOLID_STIFFENING] * modulus, cell.strain),
-                            k[SOLID_TRACE] * trace);
+                            (k[SOLID_TRACE] + shrink_modulus(k, &cell)) * trace);
     Pack33 rate = pack33_add_diagonal(pack33_scale(2 * k[SOLID_SHEAR_VISCOSITY], second),
                                       k[SOLID_BULK_VISCOSITY] * trace);
     Pack33 gradient =
@@ -64,7 +71,7 @@ STAGE Element local_pull(const Pack *shape, const Element *element, Pack33 adjoi
     return (Element){
         to_forces(shape, pack33_add_product(gradient, cell.flow, rate)),
         to_forces(shape, pack33_add_product((Pack33){.x.x = {0}}, cell.gradient, rate)),
-        {[SOLID_RUBBER] = pressure * (1 - cell.swell) - trace,
+        {[SOLID_RUBBER] = pressure * (1 - cell.swell) - trace * (1 - SWELLING * cell.shrink),
          [SOLID_BULK] = -pressure * cell.swell,
          [SOLID_SHEAR] = crush - 2 * modulus,
          [SOLID_TRACE] = crush - trace * cell.trace,

@@ -2,9 +2,11 @@
 // J = det F, a cell has
 //   V = rubber (tr E - (J - 1) + (J - 1)^2 / 2) + bulk (J - 1)^2 / 2          stable neo-Hookean
 //     + shear |E|^2 + trace (tr E)^2 / 2 + stiffening |E|^4 / 2               St Venant-Kirchhoff
-//     + (shear + trace + 2 stiffening) max(0, CRUSHED - J)^2 / 2,
+//     + (shear + trace + 2 stiffening) max(0, CRUSHED - J)^2 / 2
+//     + rubber SWELLING max(0, SHRUNK - tr E)^2 / 2,
 //   R = shear viscosity |dE/dt|^2 + bulk viscosity (tr dE/dt)^2 / 2.
-// E cannot tell a cell from its mirror image, so the last line of V turns an inverted one back.
+// E cannot tell a cell from its mirror image, so the third line of V turns an inverted one back.
+// Rubber has a minimum where a cell is a point, which the last line makes a maximum.
 // Lame's constants are mu = rubber + shear and lambda = bulk + trace.
 // It is written on whichever Packs were defined before it.
 #pragma once
@@ -12,7 +14,7 @@
 #include "math/pack_algebra.h"
 #include "model/soft/cell.h"
 
-static const PackNumber CRUSHED = (PackNumber)0.3;
+static const PackNumber CRUSHED = (PackNumber)0.3, SHRUNK = -0.75, SWELLING = 4;
 
 // Edges to gradients, and stresses to forces.
 STAGE Pack33 to_gradient(const Pack *b, Pack33 d) {
@@ -37,6 +39,7 @@ typedef struct {
     Pack33 strain, rate;   // E and dE/dt
     Pack33 cofactor, second;
     Pack trace, square, swell, crush; // tr E, |E|^2, J - 1, max(0, CRUSHED - J)
+    Pack shrink;                      // max(0, SHRUNK - tr E)
     Pack modulus;                     // of E in `second`
     Pack pressure, bulk;              // and its slope by J
 } Cell;
@@ -66,9 +69,10 @@ STAGE Cell deform(const Pack *shape, const Pack *k, Pack33 edges, Pack33 rates) 
     cell.square = xx * xx + yy * yy + zz * zz + 2 * (xy * xy + xz * xz + yz * yz);
     cell.swell = pack3_dot(f.x, cell.cofactor.x) - 1;
     cell.crush = pack_positive(CRUSHED - 1 - cell.swell);
+    cell.shrink = pack_positive(SHRUNK - cell.trace);
     cell.modulus = 2 * (k[SOLID_SHEAR] + k[SOLID_STIFFENING] * cell.square);
-    cell.second =
-        pack33_add_diagonal(respond(k, cell.modulus, cell.strain, cell.rate), k[SOLID_RUBBER]);
+    cell.second = pack33_add_diagonal(respond(k, cell.modulus, cell.strain, cell.rate),
+                                      k[SOLID_RUBBER] * (1 - SWELLING * cell.shrink));
     cell.pressure = (k[SOLID_RUBBER] + k[SOLID_BULK]) * cell.swell - k[SOLID_RUBBER] -
                     crush_modulus(k) * cell.crush;
     cell.bulk =
