@@ -30,6 +30,7 @@ static void bad_input_names_its_cause(void **state) {
         {JELLY, "shape: {box: {fit: 1}}}", "cannot be fitted"},
         {JELLY, "shape: {box: 1}, pinned: {min: [2, 2, 2], max: [3, 3, 3]}}", "holds no node"},
         {JELLY, "shape: {box: 1}, pined: {}}", "pinned"},
+        {JELLY, "shape: {box: 0.1}, loads: [{at: [50, 0, 0], mass: 1}]}", "in metres"},
         {JELLY, "shape: {box: 1}}\njoints: {j: {kind: ball, between: [world, a]}}", "is soft"},
         {"{kind: elastic, young: 1, poisson: 0.5}", "shape: {box: 1}}", "at most 0.4999"},
         {"{kind: elastic}", "shape: {box: 1}}", "young"},

@@ -11,16 +11,45 @@
 
 static const char *const MATERIALS[] = {"{kind: network}", ELASTIC, SPRINGS};
 
-// Deformed so far that some cells are inverted.
+enum { NODES = 27 };
+
+// The force's slope along the velocities, taken along them again: by push, by pull, and by
+// differences.
+static void check_stiffness(const Tissue *tissue, const Vec3 *positions, Vec3 *velocities) {
+    Vec3 moved[NODES];
+    Quad forces[NODES];
+    Pack3 along[NODES], none[NODES] = {0}, pushed[NODES];
+    double by_difference = 0, by_push = 0, by_pull = 0;
+    for (int sign = -1; sign <= 1; sign += 2) {
+        for (int i = 0; i < NODES; i++)
+            moved[i] = vec3_add_scaled(positions[i], sign * 1e-8, velocities[i]);
+        tissue_force(tissue, (NodeMotion){moved, velocities}, 1, forces);
+        for (int i = 0; i < NODES; i++)
+            by_difference += sign * vec3_dot(quad_vector(forces[i]), velocities[i]) / 2e-8;
+    }
+    for (int i = 0; i < NODES; i++)
+        along[i] = pack3_of(moved[i] = velocities[i]);
+    tissue_push(tissue, (NodeMotion){positions, velocities},
+                &(FieldTangents){along, none, {(double[PACK]){0}, PACK}, pushed});
+    tissue_pull(tissue, (NodeMotion){positions, velocities}, moved, NULL);
+    for (int i = 0; i < NODES; i++) {
+        by_push += pack3_dot(pushed[i], along[i])[0];
+        by_pull += vec3_dot(quad_vector(tissue->scratch->sums[0][i]), velocities[i]);
+    }
+    assert_near(by_push, by_difference, 1e-6 * fabs(by_difference));
+    assert_near(by_pull, by_difference, 1e-6 * fabs(by_difference));
+}
+
+// Deformed so far that some cells are inverted, and then shrunk as well.
 static void a_force_is_the_slope_of_the_energy_and_damping_only_takes(void **state) {
     (void)state;
-    enum { NODES = 27 };
-    for (int m = 0; m < 3; m++) {
+    for (int m = 0; m < 6; m++) {
+        double scale = m < 3 ? 1 : 0.3;
         Text text = {0};
         text_add(&text,
                  "materials: {m: %s}\nbodies: {a: {kind: soft, material: m, shape: {box: 0.1}, "
                  "nodes: 27}}",
-                 MATERIALS[m]);
+                 MATERIALS[m % 3]);
         Scene *scene = scene_from_text(text.chars);
         randomize_materials(scene, 3);
         Model *model = model_create(scene);
@@ -29,7 +58,8 @@ static void a_force_is_the_slope_of_the_energy_and_damping_only_takes(void **sta
         Vec3 positions[NODES] = {0}, velocities[NODES] = {0}, still[NODES] = {0};
         for (int k = 0; k < 3 * NODES; k++) {
             AXIS(positions[k / 3], k % 3) =
-                AXIS(scene->softs->lattice.nodes[k / 3], k % 3) + 0.02 * random_normal(&random);
+                scale *
+                (AXIS(scene->softs->lattice.nodes[k / 3], k % 3) + 0.02 * random_normal(&random));
             AXIS(velocities[k / 3], k % 3) = random_normal(&random);
         }
         Quad elastic[NODES], all[NODES], quick[NODES];
@@ -49,7 +79,8 @@ static void a_force_is_the_slope_of_the_energy_and_damping_only_takes(void **sta
                         1e-3 + 1e-5 * fabs(all[k / 3][k % 3]));
             power += (all[k / 3][k % 3] - elastic[k / 3][k % 3]) * AXIS(velocities[k / 3], k % 3);
         }
-        assert_below(power, -0.1);
+        assert_below(power, -0.01);
+        check_stiffness(model->tissues, positions, velocities);
         model_free(model);
         scene_free(scene);
     }
