@@ -20,7 +20,8 @@ static void a_light_plate_is_not_fired_off(void **state) {
 
 static void a_thin_wall_stops_a_fast_body(void **state) {
     (void)state;
-    for (double speed = 1; speed < 30; speed *= 3) {
+    for (int k = 0; k < 4; k++) {
+        double speed = pow(3, k);
         Recording *run =
             simulate_text(0.1,
                           "gravity: 0\n" GEL "bodies:\n"
@@ -53,8 +54,7 @@ static void buried_bodies_are_brought_out(void **state) {
     (void)state;
     static const char *const GUESTS[] = {
         CUBE ", position: [0, 0, 0.098]}",
-        "{kind: soft, material: m, shape: {sphere: 0.01}, nodes: 30, mass: 0.01, position: [0, 0, "
-        "0.05]}",
+        "{kind: soft, material: m, shape: {sphere: 0.01}, nodes: 30, position: [0, 0, 0.05]}",
         "{shape: {sphere: 0.005}, mass: 0.01, position: [0, 0, 0.05]}"};
     static const double HEIGHTS[] = {0.15, 0.11, 0.105};
     for (int k = 0; k < 3; k++) {

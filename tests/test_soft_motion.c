@@ -78,7 +78,7 @@ static Swing ring_down(const char *route, double poisson, double load) {
     Scene *scene = scene_from_text(text.chars);
     Recording *run = simulate_soft(scene, load > 0 ? 0.5 : 0.28, 250, NULL);
     const double *z = values_of(run, "tip.z");
-    double times[3], turns[3];
+    double times[3] = {0}, turns[3] = {0};
     int count = 0;
     for (size_t row = 5; row + 1 < run->row_count && count < 3; row++)
         if ((z[row] - z[row - 1]) * (z[row + 1] - z[row]) < 0) {

@@ -3,7 +3,13 @@
 #include "fit/forecast.h"
 #include "model/soft/material.h"
 
-enum { LONGEST_PIECE = 200, HELD_OUT_EVERY = 5, FIRST_REACH = 3, SAMPLED_RUNS = 14 };
+enum {
+    LONGEST_PIECE = 200,
+    LONGEST_CALM = 50,
+    HELD_OUT_EVERY = 5,
+    FIRST_REACH = 3,
+    SAMPLED_RUNS = 14
+};
 enum { LEVEL_ITERATIONS = 4, MOST_SCALINGS = 8 };
 
 // Of the time that is left: for the constants, where networks follow; and for those.
@@ -73,7 +79,7 @@ static void calm_job(Worker *worker, int item, void *shared) {
     const SoftFit *soft = shared;
     const Estimate *estimate = soft->shooting->estimate;
     Window *window = &soft->shooting->windows[item], ahead = *window;
-    int calm = 0, most = (int)smaller(window->run->count, LONGEST_PIECE / 4);
+    int calm = 0, most = (int)smaller(window->run->count, LONGEST_CALM);
     for (ahead.count = 0; calm == ahead.count && ahead.count < most;) {
         ahead.count = (int)smaller(2 * ahead.count + 8, most);
         window_cost(worker, estimate, &ahead,
@@ -170,7 +176,7 @@ static void fit_constants(SoftFit *soft, double time_share) {
     limit_time(soft, time_share);
     scale_stiffnesses(soft);
     bool whole = false;
-    for (double reach = FIRST_REACH; !whole && !shooting->interrupted; reach *= 2) {
+    for (int reach = FIRST_REACH; !whole && !shooting->interrupted; reach *= 2) {
         whole = set_reach(soft, 0, soft->sampled, reach);
         context_progress(shooting->context, "growing rollouts",
                          time_share * share_of_rows(soft) / 2);

@@ -55,7 +55,7 @@ void simulation_free(Simulation *simulation) {
     if (!simulation)
         return;
     Workspace *workspace = simulation->workspace;
-    if (workspace->soft)
+    if (simulation->model && workspace->soft)
         soft_work_free(simulation->model->scene, workspace->soft);
     model_free(simulation->model);
     state_free(&simulation->state);

@@ -97,11 +97,11 @@ static bool add_candidate(Nearby *nearby, Candidate candidate) {
 
 // It has the candidates that were added since the last pair.
 static bool add_pair(Nearby *nearby, NearPair pair) {
-    const NearPair *last = nearby->pair_count ? &nearby->pairs[nearby->pair_count - 1] : NULL;
-    pair.first = last ? last->first + last->count : 0;
-    pair.count = nearby->candidate_count - pair.first;
     if (!ARRAY_RESERVE(nearby->pairs, nearby->pair_capacity, nearby->pair_count + 1))
         return false;
+    int last = nearby->pair_count - 1;
+    pair.first = last < 0 ? 0 : nearby->pairs[last].first + nearby->pairs[last].count;
+    pair.count = nearby->candidate_count - pair.first;
     nearby->pairs[nearby->pair_count] = pair;
     nearby->pair_count += pair.count > 0;
     return true;

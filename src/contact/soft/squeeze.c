@@ -46,10 +46,11 @@ static Meeting meet(Tape *tape, const Squeeze *squeeze, const Nearby *nearby,
                     const NearPair *pair) {
     const Model *model = squeeze->model;
     const Tissue *a = model_tissue(model, pair->a), *b = model_tissue(model, pair->b);
+    const Tissue *own = model_tissue(model, pair->kind == PART_ON_SURFACE ? pair->b : pair->a);
     Meeting meeting = {pair,
                        a,
                        b,
-                       find_law(tape, model, pair->rule, a ? a : b, a ? b : NULL),
+                       find_law(tape, model, pair->rule, own, a ? b : NULL),
                        real_add(tape, model->numbers[a ? a->soft->radius : 0],
                                 model->numbers[b ? b->soft->radius : 0]),
                        .travel = nearby->travel,

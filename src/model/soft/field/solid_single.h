@@ -12,4 +12,4 @@ typedef struct {
 } SingleJob;
 
 // An ElementKernel.
-double solid_single_kernel(const void *job, int first_pack, int end_pack);
+double solid_single_kernel(const void *argument, int first_pack, int end_pack);
