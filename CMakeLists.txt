@@ -15,7 +15,7 @@ add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra -Wno-psabi -fno-math-errno)
 if(VISVIVA_SANITIZE)
   set(SANITIZERS -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
-  add_compile_options(${SANITIZERS} -fno-omit-frame-pointer)
+  add_compile_options(${SANITIZERS} -fno-omit-frame-pointer -g1)
   add_link_options(${SANITIZERS})
 endif()
 

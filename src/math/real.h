@@ -5,7 +5,12 @@
 #include "math/tape.h"
 #include "math/vector.h"
 
+// Checked code that is inlined everywhere takes minutes to compile.
+#ifdef __SANITIZE_ADDRESS__
+#define STAGE static inline
+#else
 #define STAGE static inline __attribute__((always_inline))
+#endif
 
 typedef struct {
     double value;

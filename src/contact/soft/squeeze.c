@@ -46,7 +46,8 @@ static Meeting meet(Tape *tape, const Squeeze *squeeze, const Nearby *nearby,
                     const NearPair *pair) {
     const Model *model = squeeze->model;
     const Tissue *a = model_tissue(model, pair->a), *b = model_tissue(model, pair->b);
-    const Tissue *own = model_tissue(model, pair->kind == PART_ON_SURFACE ? pair->b : pair->a);
+    const SoftBody *soft = model->scene->bodies[a ? pair->a : pair->b].soft;
+    const Tissue *own = &model->tissues[soft - model->scene->softs];
     Meeting meeting = {pair,
                        a,
                        b,
