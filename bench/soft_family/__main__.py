@@ -77,11 +77,14 @@ def print_table(data: Path) -> None:
     print("Mean node distance, mm\n")
     print("| test set | learner | trained for |", *(f"frame {frame} |" for frame in SCORED_FRAMES))
     print("|---|---|---|" + "---:|" * len(SCORED_FRAMES))
-    for test in TEST_SETS:
+    groups = {SETS[test].title: [test] for test in TEST_SETS}
+    groups["all unlike training"] = [test for test in TEST_SETS if test != "alike"]
+    for title, tests in groups.items():
         for name, result in results.items():
             effort = f"{result['seconds']:g} s, threads: {result['threads']}"
-            cells = [SETS[test].title, LEARNERS[name][0], "" if name in UNTRAINED else effort]
-            cells += [format_cell(list(at)) for at in zip(*result["errors"][test], strict=True)]
+            errors = [episode for test in tests for episode in result["errors"][test]]
+            cells = [title, LEARNERS[name][0], "" if name in UNTRAINED else effort]
+            cells += [format_cell(list(at)) for at in zip(*errors, strict=True)]
             print("|", " | ".join(cells), "|")
 
 

@@ -1,18 +1,15 @@
 // A tree of bounding boxes, rebuilt on each call. Unlike a grid it does not mind mixed radii.
 #include "geometry/broad_phase.h"
+#include "geometry/bounds.h"
 
 #include <limits.h>
 #include <string.h>
 
 enum { FEW_BALLS = 24, LEAF_BALLS = 6, MOST_SPATIAL_SPLITS = 48 };
 
-typedef struct {
-    Vec3 low, high;
-} Bounds;
-
 // Nodes lie in depth-first order, so a search needs no stack.
 typedef struct {
-    Bounds bounds;
+    Box bounds;
     int first, count; // a leaf's balls, in Tree.order; the count is 0 for other nodes
     int after;        // the next node that is not below this one
 } Node;
@@ -30,8 +27,6 @@ typedef struct {
     int count, capacity;
 } PairList;
 
-static const Bounds EMPTY = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
-
 static bool balls_overlap(const Ball *a, const Ball *b) {
     Vec3 offset = vec3_sub(a->center, b->center);
     double reach = a->radius + b->radius;
@@ -39,14 +34,14 @@ static bool balls_overlap(const Ball *a, const Ball *b) {
 }
 
 // A ball with a NaN in it changes nothing.
-static void bounds_include(Bounds *bounds, Vec3 center, double radius) {
+static void bounds_include(Box *bounds, Vec3 center, double radius) {
     for (int k = 0; k < 3; k++) {
         AXIS(bounds->low, k) = smaller(AXIS(center, k) - radius, AXIS(bounds->low, k));
         AXIS(bounds->high, k) = larger(AXIS(center, k) + radius, AXIS(bounds->high, k));
     }
 }
 
-static bool bounds_meet(const Bounds *a, const Bounds *b) {
+static bool bounds_meet(const Box *a, const Box *b) {
     bool meet = true;
     for (int k = 0; k < 3; k++)
         meet &= (AXIS(a->low, k) <= AXIS(b->high, k)) & (AXIS(b->low, k) <= AXIS(a->high, k));
@@ -54,7 +49,7 @@ static bool bounds_meet(const Bounds *a, const Bounds *b) {
 }
 
 // Splits the centres across the middle of their longest spread. Returns how many come first.
-static int partition(const Ball *balls, int *order, int count, const Bounds *centers) {
+static int partition(const Ball *balls, int *order, int count, const Box *centers) {
     Vec3 spread = vec3_sub(centers->high, centers->low);
     int axis = spread.y > spread.x, below = 0;
     axis = spread.z > AXIS(spread, axis) ? 2 : axis;
@@ -71,8 +66,8 @@ static int partition(const Ball *balls, int *order, int count, const Bounds *cen
 
 static void build(Tree *tree, int first, int count, int depth) {
     Node *node = &tree->nodes[tree->node_count++];
-    *node = (Node){.bounds = EMPTY, .first = first};
-    Bounds centers = EMPTY;
+    *node = (Node){.bounds = EMPTY_BOX, .first = first};
+    Box centers = EMPTY_BOX;
     for (int i = first; i < first + count; i++) {
         const Ball *ball = &tree->balls[tree->order[i]];
         bounds_include(&node->bounds, ball->center, ball->radius);
@@ -105,7 +100,7 @@ static bool append(PairList *list, int a, int b) {
 
 static bool append_earlier_neighbours(const Tree *tree, int b, PairList *list) {
     const Ball *ball = &tree->balls[b];
-    Bounds bounds = EMPTY;
+    Box bounds = EMPTY_BOX;
     bounds_include(&bounds, ball->center, ball->radius);
     for (int k = 0; k < tree->node_count;) {
         const Node *node = &tree->nodes[k];

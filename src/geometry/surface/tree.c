@@ -1,30 +1,18 @@
 // The tree of boxes around a surface's triangles.
 #include <string.h>
 
+#include "geometry/bounds.h"
 #include "geometry/surface/stages.h"
 
 // Past the depth, nodes are halved by count and not by place, which bounds every recursion.
 enum { DEEPEST_BY_PLACE = 40 };
 static const double FAR = 2; // radii of a node (Barill et al., "Fast winding numbers", 2018)
 
-typedef struct {
-    Vec3 low, high;
-} Bounds;
-
-static const Bounds EMPTY = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
-
-static void include(Bounds *bounds, Vec3 point) {
-    for (int k = 0; k < 3; k++) {
-        AXIS(bounds->low, k) = smaller(AXIS(bounds->low, k), AXIS(point, k));
-        AXIS(bounds->high, k) = larger(AXIS(bounds->high, k), AXIS(point, k));
-    }
-}
-
 // Splits at the middle of the longest side, and returns how many come first.
 static int partition(const Surface *surface, Triangle *triangles, int count) {
-    Bounds bounds = EMPTY;
+    Box bounds = EMPTY_BOX;
     for (int t = 0; t < count; t++)
-        include(&bounds, triangle_middle(surface, &triangles[t]));
+        bounds = box_around(bounds, triangle_middle(surface, &triangles[t]));
     Vec3 size = vec3_sub(bounds.high, bounds.low);
     int axis = size.x >= size.y && size.x >= size.z ? 0 : (size.y >= size.z ? 1 : 2), below = 0;
     double split = AXIS(bounds.low, axis) + AXIS(size, axis) / 2;
@@ -55,8 +43,8 @@ static void grow(Surface *surface, int *node_count, TreeNode *node, int depth) {
 }
 
 // Returns the area of its triangles.
-static double refit(Surface *surface, TreeNode *node, Bounds *outer) {
-    Bounds bounds = EMPTY;
+static double refit(Surface *surface, TreeNode *node, Box *outer) {
+    Box bounds = EMPTY_BOX;
     Vec3 moment = vec3(0, 0, 0);
     double total = 0;
     node->area = moment;
@@ -74,7 +62,7 @@ static double refit(Surface *surface, TreeNode *node, Bounds *outer) {
         moment = vec3_add_scaled(moment, vec3_length(area), triangle_middle(surface, triangle));
         node->area = vec3_add(node->area, area);
         for (int k = 0; k < 3; k++)
-            include(&bounds, triangle_corner(surface, triangle, k));
+            bounds = box_around(bounds, triangle_corner(surface, triangle, k));
     }
     node->half = vec3_scale(0.5, vec3_sub(bounds.high, bounds.low));
     node->center = vec3_add(bounds.low, node->half);
@@ -82,13 +70,13 @@ static double refit(Surface *surface, TreeNode *node, Bounds *outer) {
     Vec3 off = vec3_sub(node->middle, node->center);
     Vec3 radius = vec3_add(node->half, vec3(fabs(off.x), fabs(off.y), fabs(off.z)));
     node->far_square = FAR * FAR * vec3_dot(radius, radius);
-    include(outer, bounds.low);
-    include(outer, bounds.high);
+    *outer = box_around(*outer, bounds.low);
+    *outer = box_around(*outer, bounds.high);
     return total;
 }
 
 void refit_tree(Surface *surface) {
-    Bounds all = EMPTY;
+    Box all = EMPTY_BOX;
     refit(surface, surface->nodes, &all);
 }
 
@@ -116,9 +104,9 @@ void fit_slabs(Surface *surface) {
 
 TreeNode triangle_node(const Surface *surface, int index) {
     const Triangle *triangle = &surface->triangles[index];
-    Bounds bounds = EMPTY;
+    Box bounds = EMPTY_BOX;
     for (int k = 0; k < 3; k++)
-        include(&bounds, triangle_corner(surface, triangle, k));
+        bounds = box_around(bounds, triangle_corner(surface, triangle, k));
     TreeNode node = {.half = vec3_scale(0.5, vec3_sub(bounds.high, bounds.low)),
                      .first = index,
                      .count = 1,
