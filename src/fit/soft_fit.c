@@ -148,10 +148,10 @@ static bool has_shown_unknowns(const SoftFit *soft) {
     return false;
 }
 
-// Time for a derivative of the sample is kept back where intervals need one.
+// Where there are intervals, time is kept back for their derivative, and for one that is under way.
 static void limit_time(const SoftFit *soft, double share) {
     double now = wall_seconds(), lanes = tape_lanes(estimate_width(soft->shooting->estimate));
-    double reserve = has_shown_unknowns(soft) ? 14 * soft->survey_time * lanes / PACK : 0;
+    double reserve = has_shown_unknowns(soft) ? 24 * soft->survey_time * lanes / PACK : 0;
     double left = soft->deadline - now;
     soft->shooting->estimate->crew.deadline = now + share * larger(left - reserve, left / 2);
 }
