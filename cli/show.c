@@ -8,6 +8,29 @@ static bool is_mesh_path(const char *path) {
     return fnmatch("*.@(obj|stl|ply|gltf|glb)", path, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
 }
 
+// An animation that cannot be read leaves the mesh usable, so it is only noted.
+static bool add_clips(Run *run, const char *path) {
+    char *json;
+    if (vv_poses_describe(run->context, path, &json) != VV_OK) {
+        json_object_set_new(run->result, "animation_error",
+                            json_string(vv_context_message(run->context)));
+        return true;
+    }
+    json_t *animation = json_loads(json, 0, NULL);
+    vv_text_free(json);
+    bool added = animation && (!json_array_size(json_object_get(animation, "clips")) ||
+                               json_object_update(run->result, animation) == 0);
+    json_decref(animation);
+    return added || run_fail(run, VV_FAILED, "out of memory");
+}
+
+static bool show_mesh(Run *run, const char *path) {
+    char *json;
+    bool is_gltf = fnmatch("*.@(gltf|glb)", path, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
+    return run_describe(run, vv_mesh_describe(run->context, path, &json), &json) &&
+           (!is_gltf || add_clips(run, path));
+}
+
 static bool show(Run *run) {
     const char *path = run->arguments.files[0];
     char *json;
@@ -15,7 +38,9 @@ static bool show(Run *run) {
         return run_fail(run, VV_BAD_INPUT, "%s is a %s; --scene goes with a recording", path,
                         is_mesh_path(path) ? "mesh" : "scene");
     if (is_mesh_path(path))
-        return run_describe(run, vv_mesh_describe(run->context, path, &json), &json);
+        return show_mesh(run, path);
+    if (!run->arguments.scene && vv_is_poses_archive(path))
+        return run_describe(run, vv_poses_describe(run->context, path, &json), &json);
     if (is_scene_path(path)) {
         return run_read_scene(run, path) &&
                run_describe(run, vv_scene_describe(run->context, run->scene, &json), &json);
@@ -65,6 +90,17 @@ static bool is_empty(const json_t *value) {
                                 : json_is_object(value) && !json_object_size(value);
 }
 
+static void print_clips(json_t *clips) {
+    size_t index;
+    json_t *clip;
+    json_array_foreach(clips, index, clip) {
+        double first = number_at(clip, "first_frame");
+        printf("\n  frames %5.0f to %5.0f  %6.2f s  %s", first,
+               first + number_at(clip, "frames") - 1, number_at(clip, "duration"),
+               text_at(clip, "name"));
+    }
+}
+
 // A line for each entry; a body's own entries go one level deeper.
 static void print_entries(json_t *entries, int indent, int levels) {
     const char *key;
@@ -75,6 +111,8 @@ static void print_entries(json_t *entries, int indent, int levels) {
         printf("%s%*s%s:", indent ? "\n" : "", indent, "", key);
         if (json_is_object(value) && levels > 0) {
             print_entries(value, indent + 2, indent == 0 && strcmp(key, "bodies") == 0);
+        } else if (indent == 0 && strcmp(key, "clips") == 0) {
+            print_clips(value);
         } else if (indent == 0 && json_is_string(json_array_get(value, 0))) {
             print_names(value);
         } else {
@@ -97,12 +135,12 @@ static const struct argp_option FLAGS[] = {
 
 const Command COMMAND_SHOW = {
     .name = "show",
-    .summary = "say what was understood from a scene, a recording or a mesh",
+    .summary = "say what was understood from a scene, a recording, a mesh or poses",
     .usage = "FILE [--scene SCENE]",
     .help = "For a scene (.yaml): its bodies with their mass, inertia and centre of mass, what is "
             "fitted, and the columns that it reads. For a recording: its trajectories, rate and "
             "columns. For a mesh (.obj, .stl, .ply, .gltf, .glb): its size, volume and centre, and "
-            "how it collides."
+            "how it collides, and its clips. For poses (.npz): their frames and points."
             "\vExample:\n  visviva show tosses.csv --scene scene.yaml",
     .flags = FLAGS,
     .least_files = 1,

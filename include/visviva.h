@@ -71,6 +71,15 @@ void vv_scene_free(vv_scene *scene);
 // What a scene would understand from an OBJ, STL, PLY or glTF file.
 vv_status vv_mesh_describe(vv_context *context, const char *path, char **json);
 
+// ---- Poses ----
+
+// Whether the file is an npz of poses, and not a recording.
+bool vv_is_poses_archive(const char *path);
+// The frames of an npz of poses; or the clips of a glTF, and the frames that they would give.
+vv_status vv_poses_describe(vv_context *context, const char *path, char **json);
+// Samples an animated glTF into an npz of poses, and describes that unless `json` is NULL.
+vv_status vv_poses_convert(vv_context *context, const char *path, const char *output, char **json);
+
 // ---- Recordings ----
 
 typedef struct {
