@@ -100,7 +100,8 @@ class Model:
                     binds = self.arrays[skin["inverseBindMatrices"]].reshape(-1, 4, 4)
                     joints = np.array([world[j] for j in skin["joints"]]) @ binds.swapaxes(1, 2)
                     followed = joints[arrays["JOINTS_0"].astype(int)]
-                    maps = np.einsum("pk,pkij->pij", arrays["WEIGHTS_0"], followed)
+                    shares = arrays["WEIGHTS_0"] / arrays["WEIGHTS_0"].sum(1, keepdims=True)
+                    maps = np.einsum("pk,pkij->pij", shares, followed)
                 pieces.append((maps[:, :3, :3] @ places[..., None])[..., 0] + maps[:, :3, 3])
         return np.concatenate(pieces)
 
@@ -112,6 +113,8 @@ class Model:
 
 def aligned_error(points: Array, target: Array) -> float:
     """The largest distance after the best rigid motion, as a share of the diagonal."""
+    weighted = np.isfinite(target).all(1)  # a point whose skin weights are NaN has no place
+    points, target = points[weighted], target[weighted]
     points, target = points - points.mean(0), target - target.mean(0)
     left, _, right = np.linalg.svd(points.T @ target)
     left[:, 2] *= np.linalg.det(left @ right)

@@ -31,9 +31,10 @@ static bool read_sampler(Gltf *gltf, const json_t *sampler, Channel *channel) {
     if (channel->property == PROPERTY_WEIGHTS ? values.count % items : values.count != items)
         return FAIL_GLTF(gltf, "a sampler has %d values for %d times", values.count,
                          channel->times.count);
-    for (int key = 1; key < channel->times.count; key++)
-        if (channel->times.values[key] < channel->times.values[key - 1])
-            return FAIL_GLTF(gltf, "the times of a sampler go backwards at key %d", key);
+    const float *times = channel->times.values;
+    for (int key = 0; key < channel->times.count; key++)
+        if (!isfinite(times[key]) || (key > 0 && times[key] < times[key - 1]))
+            return FAIL_GLTF(gltf, "the times of a sampler do not rise at key %d", key);
     channel->interpolation = (Interpolation)interpolation;
     channel->values = values.values;
     channel->width = values.count / items * values.width;

@@ -234,9 +234,6 @@ static bool decode(Gltf *gltf, const json_t *source, const char *what, Accessor 
     const json_t *sparse = json_object_get(source, "sparse");
     if (sparse && !apply_sparse(gltf, sparse, stored, values))
         return false;
-    for (int k = 0; k < total; k++)
-        if (!isfinite(values[k]))
-            return FAIL_GLTF(gltf, "one of its %s is not finite", what);
     *accessor = (Accessor){values, stored.count, stored.width};
     return true;
 }

@@ -1,13 +1,14 @@
 // A glTF's JSON and the numbers in its buffers. Animations are read from these and not through
-// assimp, which before 2026 took every sampler as LINEAR and dropped the tangents of splines.
+// assimp, whose version 5.2 takes every sampler as LINEAR and drops the tangents of splines.
 #pragma once
 
 #include <jansson.h>
 
 #include "format/recording/grid.h"
+#include "math/vector.h"
 
 typedef struct {
-    const float *values; // [count][width]; normalised integers are scaled
+    const float *values; // [count][width]; normalised integers are scaled; any may be NaN
     int count, width;
 } Accessor;
 
@@ -39,6 +40,11 @@ bool gltf_accessor(Gltf *gltf, const json_t *index, int width, const char *what,
 // Gives the reason, and adds the remedy.
 void gltf_set_damaged(const Gltf *gltf, const char *format, ...) PRINTF_LIKE(2, 3);
 #define FAIL_GLTF(gltf, ...) (gltf_set_damaged(gltf, __VA_ARGS__), false)
+
+static inline Vec3 accessor_vector(const Accessor *accessor, int item) {
+    const float *values = &accessor->values[(ptrdiff_t)3 * item];
+    return vec3(values[0], values[1], values[2]);
+}
 
 static inline int gltf_count(const json_t *object, const char *key) {
     return (int)json_array_size(json_object_get(object, key));

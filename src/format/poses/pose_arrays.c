@@ -120,8 +120,9 @@ bool poses_write(Context *context, const char *path, const Poses *poses) {
     double *faces = malloc((3 * face_count + 1) * sizeof *faces);
     if (!faces)
         return FAIL_MEMORY(context);
-    for (size_t k = 0; k < 3 * face_count; k++)
-        faces[k] = poses->faces[k / 3][k % 3];
+    for (size_t f = 0; f < face_count; f++)
+        for (int k = 0; k < 3; k++)
+            faces[3 * f + k] = poses->faces[f][k];
     const NpzArray arrays[] = {
         {.name = "points",
          .axis_count = 3,

@@ -34,6 +34,7 @@ typedef struct {
     int target_count;
     Accessor joints[MOST_JOINT_SETS], weights[MOST_JOINT_SETS]; // each has four for a point
     int set_count;
+    const int *leaders; // [point]: whose weights it uses; NULL if each has its own
 } RigPiece;
 
 typedef struct {

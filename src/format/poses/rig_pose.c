@@ -59,10 +59,11 @@ void rig_set(const Rig *rig, const AnimationClip *clip, double time) {
                 affine_compose(&rig->nodes[skin->nodes[j]].world, &skin->inverse_binds[j]);
 }
 
-// A skinned point ignores its own node, unless it has no weights.
+// A skinned point ignores its own node, unless its whole piece has no weights.
 int point_influences(const RigPiece *piece, int point, Influence influences[4 * MOST_JOINT_SETS]) {
     int count = 0;
     double total = 0;
+    point = piece->leaders ? piece->leaders[point] : point;
     for (int k = 0; k < 4 * piece->set_count; k++) {
         double weight = piece->weights[k / 4].values[4 * point + k % 4];
         if (weight > 0) {
@@ -79,10 +80,8 @@ int point_influences(const RigPiece *piece, int point, Influence influences[4 * 
 }
 
 static void add_places(const Accessor *places, double weight, Vec3 *points) {
-    for (int p = 0; weight != 0 && p < places->count; p++) {
-        const float *place = &places->values[3 * p];
-        points[p] = vec3_add_scaled(points[p], weight, vec3(place[0], place[1], place[2]));
-    }
+    for (int p = 0; weight != 0 && p < places->count; p++)
+        points[p] = vec3_add_scaled(points[p], weight, accessor_vector(places, p));
 }
 
 static Vec3 carry(const Rig *rig, const RigPiece *piece, int point, Vec3 own) {

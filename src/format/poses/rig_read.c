@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "format/poses/rig.h"
+#include "geometry/lattice/point_tree.h"
 
 static const json_t *mesh_of(const Gltf *gltf, const RigNode *node) {
     return gltf_item(gltf->root, "meshes", json_object_get(node->source, "mesh"));
@@ -100,10 +101,42 @@ static bool read_influences(Gltf *gltf, const json_t *attributes, RigPiece *piec
             return false;
         for (int k = 0; k < 4 * joints->count; k++)
             if (weights->values[k] > 0 &&
-                (joints->values[k] < 0 || (double)joints->values[k] >= piece->skin->count))
+                !(joints->values[k] >= 0 && (double)joints->values[k] < piece->skin->count))
                 return FAIL_GLTF(gltf, "a point follows joint %g, of a skin that has %d",
                                  joints->values[k], piece->skin->count);
     }
+}
+
+static bool has_weights(const RigPiece *piece, int point) {
+    Influence influences[4 * MOST_JOINT_SETS];
+    point_influences(piece, point, influences);
+    return influences[0].joint >= 0;
+}
+
+// Exporters leave some points with weights of zero or NaN. Each follows the nearest that has any.
+static bool find_leaders(Gltf *gltf, RigPiece *piece) {
+    int count = piece->places.count, weighted = 0;
+    for (int p = 0; p < count; p++)
+        weighted += has_weights(piece, p);
+    if (weighted == 0 || weighted == count)
+        return true;
+    Vec3 *places = ARENA_TAKE(&gltf->arena, Vec3, count);
+    int *groups = ARENA_TAKE(&gltf->arena, int, count),
+        *leaders = ARENA_TAKE(&gltf->arena, int, count);
+    if (!places || !groups || !leaders)
+        return FAIL_MEMORY(gltf->context);
+    for (int p = 0; p < count; p++) {
+        places[p] = accessor_vector(&piece->places, p);
+        groups[p] = has_weights(piece, p);
+    }
+    PointTree tree;
+    if (!point_tree_build(&gltf->arena, places, count, &tree))
+        return FAIL_MEMORY(gltf->context);
+    point_tree_group(&tree, groups);
+    for (int p = 0; p < count; p++)
+        leaders[p] = groups[p] ? p : points_near(&tree, p, 1, INFINITY).points[0];
+    piece->leaders = leaders;
+    return true;
 }
 
 static bool read_piece(Gltf *gltf, const Rig *rig, const json_t *primitive, RigPiece *piece) {
@@ -128,7 +161,7 @@ static bool read_piece(Gltf *gltf, const Rig *rig, const json_t *primitive, RigP
     if (!gltf_item(gltf->root, "skins", skin))
         return FAIL_GLTF(gltf, "the skin of node %d is missing", piece->node);
     piece->skin = &rig->skins[json_integer_value(skin)];
-    return read_influences(gltf, attributes, piece);
+    return read_influences(gltf, attributes, piece) && find_leaders(gltf, piece);
 }
 
 typedef struct {

@@ -1,4 +1,4 @@
-// Large deformations from small ones, in rotation-strain coordinates (Huang and others 2011): a
+// Large deformations from small ones, in rotation-strain coordinates: a
 // cell whose small displacement gradient is W + S, skew plus symmetric, is asked to have the
 // gradient exp(W) (1 + S), and the nodes fit that in least squares. Bars then bend along arcs.
 #include "kinematics/generator/objects.h"
@@ -108,18 +108,29 @@ static double field_size(const Elastic *e, const Vec3 *field) {
                 volume);
 }
 
-// The nodes at one end, along a direction that favours the solid's length.
+static Block bounds_of(const Lattice *lattice) {
+    Block bounds = {lattice->nodes[0], lattice->nodes[0]};
+    for (int i = 0; i < lattice->node_count; i++)
+        for (int k = 0; k < 3; k++) {
+            AXIS(bounds.low, k) = smaller(AXIS(bounds.low, k), AXIS(lattice->nodes[i], k));
+            AXIS(bounds.high, k) = larger(AXIS(bounds.high, k), AXIS(lattice->nodes[i], k));
+        }
+    return bounds;
+}
+
+// The nodes at one end, along one of the solid's longer axes.
 static bool *draw_held(Assembly *a, const Lattice *lattice) {
+    Block bounds = bounds_of(lattice);
+    Vec3 way = RIGHT;
+    for (int axis = 1; axis < 3; axis++)
+        if (between(a, 0.5, 2) * block_length(bounds, vec3_axis(axis)) > block_length(bounds, way))
+            way = vec3_axis(axis);
+    way = either_way(a, way);
+    double depth = larger(between(a, 0.02, 0.2) * block_length(bounds, way), lattice->spacing);
+    double edge = vec3_dot(way, block_point(bounds, way)) - depth;
     bool *held = ARENA_TAKE(&a->scratch, bool, lattice->node_count);
-    Vec3 way = chance(a, 0.7) ? either_way(a, RIGHT) : side_across(a, RIGHT);
-    double low = INFINITY, high = -INFINITY;
-    for (int i = 0; i < lattice->node_count; i++) {
-        low = smaller(low, vec3_dot(way, lattice->nodes[i]));
-        high = larger(high, vec3_dot(way, lattice->nodes[i]));
-    }
-    double edge = low + between(a, 0.1, 0.25) * (high - low);
     for (int i = 0; held && i < lattice->node_count; i++)
-        held[i] = vec3_dot(way, lattice->nodes[i]) < edge;
+        held[i] = vec3_dot(way, lattice->nodes[i]) > edge;
     return held;
 }
 

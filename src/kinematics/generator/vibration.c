@@ -6,21 +6,23 @@
 
 // The shear modulus and the density are 1, and the solid is about 1 long.
 static const double LAMBDA = 1.5; // Lame's, for a Poisson ratio of 0.3
-static const double SHIFT =
-    0.01; // a squared frequency under the slowest, so that K + SHIFT M factors
 static const double CLAMP_STIFFNESS = 1e3;
+// Squared frequencies far under the slowest, which keep K + shift M from being singular.
+static const double SHIFT = 0.01, CLAMPED_SHIFT = 1e-4;
 
 enum { RIGID_MODES = 6, BASIS = 2 * PACK, ITERATIONS = 4 };
 
 int lattice_reach(const Lattice *lattice) {
     int reach = 0;
     for (int c = 0; c < lattice->cell_count; c++)
-        for (int k = 0; k < 16; k++)
-            reach = (int)larger(reach, lattice->cells[c][k / 4] - lattice->cells[c][k % 4]);
+        for (int k = 0; k < 16; k++) {
+            int apart = lattice->cells[c][k / 4] - lattice->cells[c][k % 4];
+            reach = apart > reach ? apart : reach;
+        }
     return reach;
 }
 
-// K + SHIFT M, with stiff springs on the nodes held.
+// K + shift M, with stiff springs on the nodes held.
 static bool factor_stiffness(Arena *scratch, const Lattice *lattice, const bool *held,
                              NodeMatrix *matrix) {
     Elements elements;
@@ -44,8 +46,8 @@ static bool factor_stiffness(Arena *scratch, const Lattice *lattice, const bool 
     for (int i = 0; i < lattice->node_count; i++) {
         places[i] = i;
         states[i] = pack_pair(lattice->nodes[i], vec3(0, 0, 0));
-        double own =
-            held && held[i] ? CLAMP_STIFFNESS : SHIFT * lattice->volume * lattice->shares[i];
+        double own = (held ? CLAMPED_SHIFT : SHIFT) * lattice->volume * lattice->shares[i];
+        own += held && held[i] ? CLAMP_STIFFNESS : 0;
         Mat3 block = mat3_diagonal(vec3(own, own, own));
         node_matrix_add(matrix, i, i, &block);
     }
