@@ -66,7 +66,7 @@ static void jointed_objects_move_and_their_parts_are_rigid(void **state) {
         arena_free(&arena);
     }
     assert_int_equal(seen, JOINTED_CATEGORIES);
-    assert_int_equal(fewest, 16); // two plain boxes
+    assert_in_range(fewest, 4, 16); // two plain boxes, or less
     assert_in_range(most, 2000, 20000);
 }
 

@@ -31,7 +31,7 @@ typedef struct {
     int sides;         // of a circle
     double gap;        // between parts
     bool panels;       // each wall is a component
-    bool sheets;       // trays have no thickness
+    bool sheets;       // trays and leaves have no thickness
     bool hinges, handles;
 } Style;
 
@@ -106,6 +106,8 @@ enum { MOST_HOLES = 8 };
 
 void add_block(Assembly *a, Block block);
 void add_carved(Assembly *a, Block block, const Block *holes, int hole_count);
+// A thin block; in the style of sheets, often just its face on that side.
+void add_leaf(Assembly *a, Block block, Vec3 side);
 // Hollow, and open on one side.
 void add_tray(Assembly *a, Block block, Vec3 open, double wall);
 

@@ -8,7 +8,7 @@ typedef struct {
     Block block;
     const Block *holes;
     int hole_count;
-    Vec3 open; // zero; or the side whose faces are left out
+    unsigned left_out; // a bit for each side whose faces are not made
     double *lines[3];
     int counts[3]; // of lines
     bool *filled;  // [z][y][x]: the cell above each corner
@@ -129,7 +129,7 @@ static void add_boundary(Assembly *a, Carving c) {
             at[axis] += step;
             bool covered = at[axis] >= 0 && c.filled[corner_index(&c, at)];
             at[axis] -= step;
-            if (!covered && AXIS(c.open, axis) != step)
+            if (!covered && !(c.left_out >> side & 1))
                 add_cell_face(a, &c, at, axis, side % 2);
         }
     arena_release(&a->scratch, mark);
@@ -183,11 +183,20 @@ void add_carved(Assembly *a, Block block, const Block *holes, int hole_count) {
         add_boundary(a, carving);
 }
 
+static unsigned side_bit(Vec3 side) {
+    return 1U << (2 * side_axis(side) + (side.x + side.y + side.z > 0));
+}
+
+void add_leaf(Assembly *a, Block block, Vec3 side) {
+    bool flat = a->style.sheets && block_length(block, side) < 0.06 && chance(a, 0.7);
+    add_boundary(a, (Carving){.block = block, .left_out = flat ? ~side_bit(side) : 0});
+}
+
 void add_tray(Assembly *a, Block block, Vec3 open, double wall) {
     wall = smaller(wall, 0.3 * smaller(block_least_across(block, open), block_length(block, open)));
     Block hollow = block_extend(block_grow(block, -wall), open, 2 * wall);
     if (a->style.sheets)
-        add_boundary(a, (Carving){.block = block, .open = open});
+        add_boundary(a, (Carving){.block = block, .left_out = side_bit(open)});
     else
         add_carved(a, block, &hollow, 1);
 }

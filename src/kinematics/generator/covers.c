@@ -14,6 +14,18 @@ static void add_two_flaps(Assembly *a, Block lid, Vec3 hinge) {
     }
 }
 
+// Bands around the body, or things inside it.
+static void furnish_case(Assembly *a, Block body, bool hollow) {
+    double place = between(a, 0.1, 0.3), width = between(a, 0.03, 0.1);
+    for (int k = chance(a, 0.1) ? 0 : 2; k < 2; k++)
+        add_block(
+            a, block_widen(block_slice(body, k ? LEFT : RIGHT, place, place + width), BACK, 0.012));
+    if (hollow && chance(a, 0.08))
+        add_block(a, block_slice(block_slice(body, RIGHT, place, place + width), UP, 0, 0.85));
+    if (chance(a, 0.06))
+        add_block(a, block_spread(block_layer(body, DOWN, 0, width / 2), UP, width / 2));
+}
+
 void build_case(Assembly *a) {
     Block body = draw_body(a, 0.3, 0.1, chance(a, 0.15) ? 1.8 : 0.8);
     double wall = draw_wall(a), kind = between(a, 0, 1);
@@ -22,6 +34,7 @@ void build_case(Assembly *a) {
         add_tray(a, body, UP, wall);
     else
         add_block(a, body);
+    furnish_case(a, body, hollow);
     if (chance(a, 0.12))
         add_legs(a, body, scale_between(a, 0.03, 0.3));
     Vec3 hinge = vaulted ? BACK : draw_hinge_side(a, body, UP);
@@ -45,7 +58,7 @@ void build_case(Assembly *a) {
     else if (!flat && hollow && chance(a, 0.75))
         add_tray(a, lid, DOWN, wall);
     else
-        add_block(a, lid);
+        add_leaf(a, lid, DOWN);
 }
 
 void build_pot(Assembly *a) {
@@ -97,6 +110,8 @@ static void add_frame(Assembly *a, Block opening, Vec3 hinge, double depth) {
     Block hole = block_widen(opening, FRONT, 1);
     if (kind < 0.2) {
         outer = block_layer(outer, hinge, -bar, 0);
+        if (chance(a, 0.3)) // it is a wall
+            outer = block_extend(outer, hinge, between(a, 0.2, 1));
     } else if (kind < 0.6) {
         double stand = hinge.z > 0 ? between(a, 0, 0.5) : 0;
         outer = block_extend(outer, DOWN, stand - bar);
@@ -114,10 +129,14 @@ void build_flap(Assembly *a) {
     Vec3 hinge = kind < 0.45 ? UP : kind < 0.95 ? LEFT : DOWN;
     double width = hinge.x != 0 ? between(a, 0.35, 1) : scale_between(a, 0.4, 1.6);
     Block flap = block_standing(width, thickness, between(a, 0.6, 1));
-    add_frame(a, block_spread(flap, FRONT, a->style.gap), hinge, between(a, 0, 0.05));
-    if (hinge.z > 0 && chance(a, 0.4))
-        flap =
-            block_extend(block_widen(flap, LEFT, -between(a, 0, 0.05)), DOWN, -between(a, 0, 0.2));
+    double depth = between(a, 0, 0.05);
+    add_frame(a, block_spread(flap, FRONT, a->style.gap), hinge, depth);
+    if (chance(a, 0.15)) // it lies on the frame, not in it
+        flap = block_layer(block_spread(flap, FRONT, between(a, 0, 0.04)), FRONT, depth,
+                           depth + thickness);
+    else if (hinge.z > 0 && chance(a, 0.5))
+        flap = block_extend(block_widen(flap, LEFT, -between(a, 0, 0.12) * width), DOWN,
+                            -between(a, 0, 0.3));
     a->style.handles = a->style.handles && (hinge.z <= 0 || chance(a, 0.3));
     int part = begin_cover(a, 0, flap, FRONT, hinge, between(a, 1.2, 1.8));
     if (!a->style.handles || chance(a, 0.2)) { // it swings both ways
@@ -125,7 +144,10 @@ void build_flap(Assembly *a) {
         a->members[part].pivot = block_point(flap, hinge);
     }
     Block pane = block_widen(block_spread(flap, FRONT, -0.07), FRONT, 1);
-    add_carved(a, flap, &pane, chance(a, 0.12));
+    if (chance(a, 0.12))
+        add_carved(a, flap, &pane, 1);
+    else
+        add_leaf(a, flap, FRONT);
     if (chance(a, 0.08)) // a trapdoor
         a->loose = true;
 }

@@ -106,3 +106,19 @@ Vec3 draw_hinge_side(Assembly *a, Block slab, Vec3 outwards) {
     bool swap = block_length(slab, side) > block_length(slab, other) && chance(a, 0.8);
     return swap ? other : side;
 }
+
+void add_trimmings(Assembly *a) {
+    int face_count = a->face_count;
+    for (int k = count_between(a, 1, 4); k > 0 && !a->out_of_memory; k--) {
+        const int *face = a->faces[random_below(&a->random, face_count)];
+        Vec3 sum = vec3_add(a->points[face[0]], vec3_add(a->points[face[1]], a->points[face[2]]));
+        Vec3 at = vec3_scale(1.0 / 3, sum), size;
+        a->current = a->owners[face[0]];
+        for (int axis = 0; axis < 3; axis++)
+            AXIS(size, axis) = scale_between(a, 0.02, 0.12);
+        if (chance(a, 0.75))
+            add_block(a, block_around(at, size));
+        else
+            add_capsule(a, at, at, size.x / 2);
+    }
+}

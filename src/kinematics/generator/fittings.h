@@ -14,6 +14,8 @@ void add_handle_on(Assembly *a, Block block, Vec3 outwards, Vec3 offset, Vec3 al
 // Barrels along a hinge's line, if the style shows hinges.
 void add_hinges(Assembly *a, Vec3 middle, Vec3 axis, double length);
 void add_legs(Assembly *a, Block body, double height);
+// Studs and plates on any faces, each fixed to the part that it sits on.
+void add_trimmings(Assembly *a);
 // A box, a cylinder or a capsule between two points of a plane with this normal.
 typedef enum { ROD_SQUARE, ROD_ROUND, ROD_CAPSULE } RodKind;
 void add_rod(Assembly *a, RodKind kind, Vec3 normal, Station from, Vec3 to);

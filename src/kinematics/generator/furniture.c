@@ -62,10 +62,10 @@ static void add_drawer(Assembly *a, const Carcass *c, Block cell, Random design)
         tray = block_extend(tray, FRONT, tray.low.y - front.high.y);
         if (chance(a, 0.5))
             tray = block_extend(tray, UP, -between(a, 0, 0.35) * block_size(tray).z);
-    } else if (c->solid || chance(a, 0.3)) {
-        front = tray = block_extend(tray, FRONT, c->front);
+    } else if (c->solid || chance(a, 0.35)) {
+        front = tray = block_extend(tray, FRONT, scale_between(a, 0.005, 0.1));
     }
-    if (chance(a, 0.65))
+    if (chance(a, 0.55))
         add_tray(a, tray, UP, c->wall * between(a, 0.4, 1));
     else
         add_block(a, tray);
@@ -77,7 +77,7 @@ static void add_door(Assembly *a, Block door, Vec3 hinge, Random design) {
     Random own = a->random;
     a->random = design;
     begin_cover(a, 0, door, FRONT, hinge, hinge.z < 0 ? M_PI_2 : between(a, 1.5, 2.1));
-    add_block(a, door);
+    add_leaf(a, door, BACK);
     a->random = own;
 }
 
@@ -120,7 +120,7 @@ void build_cabinet(Assembly *a) {
 void build_drawer(Assembly *a) {
     int rows = chance(a, 0.7) ? 1 : count_between(a, 2, 3), columns = chance(a, 0.08) ? 2 : 1;
     double depth = scale_between(a, 0.5, 1.7);
-    Block body = block_standing(0.8, 0.8 * depth, scale_between(a, 0.18, 0.8) * sqrt(rows));
+    Block body = block_standing(0.8, 0.8 * depth, scale_between(a, 0.18, 0.95) * sqrt(rows));
     Carcass c = draw_carcass(a, body, columns, rows);
     double kind = between(a, 0, 1);
     c.solid = kind < 0.12;
@@ -129,7 +129,10 @@ void build_drawer(Assembly *a) {
     else if (c.cell_count == 1 && kind > 0.75) // under a table, or over a plinth
         c.body = chance(a, 0.5) ? block_extend(body, DOWN, between(a, 0.1, 0.6))
                                 : block_widen(body, RIGHT, between(a, 0.05, 0.3));
-    add_carcass(a, &c);
+    Carcass shell = c;
+    if (c.cell_count == 1 && chance(a, 0.08)) // with no top, or no floor
+        shell.cells[0] = block_extend(c.cells[0], either_way(a, UP), 1);
+    add_carcass(a, &shell);
     Random design = {random_bits(&a->random)};
     int empty = c.cell_count > 1 && chance(a, 0.2) ? count_between(a, 0, c.cell_count - 1) : -1;
     for (int k = 0; k < c.cell_count; k++)

@@ -1,5 +1,6 @@
 #include "kinematics/generator.h"
 
+#include "kinematics/generator/fittings.h"
 #include "kinematics/generator/objects.h"
 
 const char *const CATEGORY_NAMES[CATEGORY_COUNT] = {
@@ -91,6 +92,8 @@ bool generate_object(Context *context, Arena *arena, uint64_t seed, int index, i
     Assembly a;
     assembly_start(&a, random);
     KINDS[drawn].build(&a);
+    if (drawn < CATEGORY_BAR && chance(&a, 0.12))
+        add_trimmings(&a);
     bool done = finish(arena, &a, CATEGORY_NAMES[drawn], frames, poses);
     assembly_free(&a);
     return done || FAIL_MEMORY(context);

@@ -100,6 +100,7 @@ void build_branched(Assembly *a) {
         Block arm = block_slice(whole, RIGHT, starts[k], starts[k] + width);
         add_limb(a, arm.low, arm.high, 0);
     }
+    a->style.panels = chance(a, 0.12);
     add_carved(a, whole, holes, hole_count);
 }
 

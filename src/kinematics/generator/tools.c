@@ -59,15 +59,17 @@ void build_tongs(Assembly *a) {
     double apart = a->style.gap / 2 + (chance(a, 0.25) ? between(a, 0, 0.05) : 0);
     double y = stacked ? 0 : width / 2 + apart, tip = chance(a, 0.7) ? 1 : between(a, 0.3, 1.6);
     double bow = chance(a, 0.3) ? between(a, 0.02, 0.1) : 0;
-    Arm arm = {.path = {{vec3(chance(a, 0.7) ? 0 : -between(a, 0, 0.15), y, 0), width, thickness}},
-               .count = 1,
-               .lift = stacked ? (thickness + a->style.gap) / 2 : 0};
+    Arm arm = {
+        .path = {{vec3(chance(a, 0.7) ? 0 : -between(a, 0, apart > 0.015 ? 0.45 : 0.15), y, 0),
+                  width, thickness}},
+        .count = 1,
+        .lift = stacked ? (thickness + a->style.gap) / 2 : 0};
     if (bow > 0)
         arm.path[arm.count++] =
             (Station){vec3(between(a, 0.4, 0.85), y + bow, 0), width, thickness};
     arm.path[arm.count++] = (Station){vec3(1, y, 0), width * smaller(tip, 1), thickness * tip};
     arm.round = chance(a, 0.15);
-    arm.splay = stacked || chance(a, 0.35) ? between(a, 0.02, 0.2) : 0;
+    arm.splay = stacked || chance(a, 0.35) ? between(a, 0.02, 0.25) : 0;
     if (chance(a, 0.35)) {
         double length = between(a, 0.06, 0.25), broad = thickness * between(a, 1, 2);
         arm.pad = block_around(vec3(1 - length / 3, y, 0), vec3(length, width + apart, broad));
@@ -79,14 +81,15 @@ void build_tongs(Assembly *a) {
 }
 
 void build_scissors(Assembly *a) {
-    double width = scale_between(a, 0.03, 0.11), thickness = scale_between(a, 0.012, 0.08);
-    double blade = between(a, 0.22, 0.7), grip = 1 - blade, kind = between(a, 0, 1);
+    double width = scale_between(a, 0.03, 0.11), thickness = scale_between(a, 0.012, 0.11);
+    double blade = between(a, 0.22, 0.8), grip = 1 - blade, kind = between(a, 0, 1);
     double tip = chance(a, 0.5) ? width : width * between(a, 0.15, 0.7);
     Arm arm = {.path = {{vec3(-grip, 0, 0), width, thickness}, {vec3(blade, 0, 0), tip, thickness}},
                .count = 2,
                .lift = (thickness + a->style.gap) / 2};
     if (kind < 0.55) { // straight bars that cross
         arm.splay = chance(a, 0.25) ? 0 : between(a, 0.04, 0.3);
+        arm.lift *= arm.splay == 0 || chance(a, 0.8);
     } else { // the handles bend apart, and the jaws meet
         double spread = between(a, 0.06, 0.16);
         arm.path[0].at.y = -spread;
