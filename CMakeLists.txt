@@ -32,6 +32,11 @@ target_compile_definitions(engine PRIVATE VISVIVA_VERSION="${PROJECT_VERSION}")
 target_include_directories(engine PUBLIC src include)
 target_link_libraries(engine PUBLIC OpenMP::OpenMP_C PkgConfig::LIBRARIES ${CSV_LIBRARY} m)
 
+# The built-in shape model is assembled into the library.
+set(BUILTIN ${PROJECT_SOURCE_DIR}/src/kinematics/builtin.npz)
+set_source_files_properties(src/format/kinematics_file.c PROPERTIES
+  OBJECT_DEPENDS ${BUILTIN} COMPILE_DEFINITIONS BUILTIN_KINEMATICS="${BUILTIN}")
+
 # libvisviva.so, which exports only what include/visviva.h declares.
 add_library(library SHARED $<TARGET_OBJECTS:engine>)
 set_target_properties(library PROPERTIES

@@ -8,6 +8,7 @@
 #   make venv       the Python environment, VENV; WITH names pyproject.toml's groups to put in it
 #   make bench      the benchmarks, on the data sets in DATA
 #   make bench-soft the soft-body benchmark alone; SOFT_FLAGS=--help lists its options
+#   make builtin    trains the built-in shape model anew, and builds it in
 BUILD ?= build
 DATA ?= ../shared/data
 JOBS ?= $(shell nproc)
@@ -25,7 +26,7 @@ LINT_PACKAGES = clang-format clang-tidy libomp-dev
 COMPILE = cmake --build $(BUILD) --parallel $(JOBS) --target
 CTEST = ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error
 
-.PHONY: all configure demo test test-full sanitize lint venv bench bench-soft clean
+.PHONY: all configure demo test test-full sanitize lint venv bench bench-soft builtin clean
 
 all: configure
 	@$(COMPILE) all
@@ -68,6 +69,10 @@ bench: all
 bench-soft: all
 	@scripts/python-environment $(VENV) bench
 	@$(VENV)/bin/python -m bench.soft_family --build $(BUILD) $(SOFT_FLAGS)
+
+builtin: all
+	$(BUILD)/visviva kinematics train --generated 30000 --modes 16 -o src/kinematics/builtin.npz
+	@$(COMPILE) all
 
 clean:
 	rm -rf $(BUILD)

@@ -116,6 +116,16 @@ static bool take_flag(Run *run, Flag key, const char *flag, const char *text) {
         return take_count(run, flag, text, 0, &arguments->iterations);
     case FLAG_STARTS:
         return take_count(run, flag, text, 1, &arguments->starts);
+    case FLAG_MODES:
+        return take_count(run, flag, text, 1, &arguments->modes);
+    case FLAG_GENERATED:
+        return take_count(run, flag, text, 0, &arguments->generated);
+    case FLAG_COUNT:
+        return take_count(run, flag, text, 1, &arguments->count);
+    case FLAG_START:
+        return (arguments->start = text);
+    case FLAG_UNORDERED:
+        return (arguments->unordered = true);
     case FLAG_SEED:
         return take_whole(run, flag, text, 0, UINT64_MAX, &arguments->context.seed);
     case FLAG_THREADS: {
@@ -192,6 +202,7 @@ bool arguments_parse(Run *run, int count, char **words) {
     Arguments *arguments = &run->arguments;
     arguments->duration = arguments->rate = arguments->time_limit = arguments->observe = NAN;
     arguments->iterations = arguments->starts = NAN;
+    arguments->modes = arguments->generated = arguments->count = NAN;
     arguments->context = VV_CONTEXT_DEFAULTS;
     arguments->reading = VV_READ_DEFAULTS;
     arguments->files = calloc((size_t)count, sizeof *arguments->files);

@@ -27,16 +27,21 @@ typedef enum {
     FLAG_ITERATIONS,
     FLAG_STARTS,
     FLAG_GUESS,
-    FLAG_WRITE_SCENE
+    FLAG_WRITE_SCENE,
+    FLAG_MODES,
+    FLAG_START,
+    FLAG_GENERATED,
+    FLAG_UNORDERED,
+    FLAG_COUNT
 } Flag;
 
 // Numbers that were not given are NaN, and texts NULL.
 typedef struct {
     char **files;
     int file_count;
-    const char *output, *inputs, *scene, *guess, *scene_output;
-    double duration, rate, time_limit, observe, iterations, starts;
-    bool energy, json, quiet, help;
+    const char *output, *inputs, *scene, *guess, *scene_output, *start;
+    double duration, rate, time_limit, observe, iterations, starts, modes, generated, count;
+    bool energy, unordered, json, quiet, help;
     vv_context_options context;
     vv_read_options reading;
 } Arguments;
@@ -68,7 +73,7 @@ struct Command {
 };
 
 extern const Command COMMAND_SIMULATE, COMMAND_FIT, COMMAND_PREDICT, COMMAND_SCORE, COMMAND_PLAN,
-    COMMAND_SHOW, COMMAND_CONVERT;
+    COMMAND_SHOW, COMMAND_CONVERT, COMMAND_TRAIN, COMMAND_POSE, COMMAND_SAMPLE;
 
 static inline double given_or(double given, double otherwise) {
     return isnan(given) ? otherwise : given;

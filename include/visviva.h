@@ -33,6 +33,8 @@ typedef struct vv_fit vv_fit;
 typedef struct vv_score vv_score;
 typedef struct vv_rollout vv_rollout;
 typedef struct vv_plan vv_plan;
+typedef struct vv_kinematics vv_kinematics;
+typedef struct vv_shapes vv_shapes;
 
 // Such as "0.1.0".
 const char *vv_version(void);
@@ -278,6 +280,51 @@ vv_status vv_plan_motion(vv_context *context, const vv_plan *plan, vv_recording 
 vv_status vv_plan_write_scene(vv_context *context, const vv_plan *plan, const char *path);
 vv_status vv_plan_describe(vv_context *context, const vv_plan *plan, char **json);
 void vv_plan_free(vv_plan *plan);
+
+// ---- Learned kinematics ----
+
+typedef struct {
+    size_t size;
+    int modes;                  // the most that the model will give a mesh
+    int generated;              // objects of the generator to learn from, beside the files'
+    double time_limit;          // s of wall time, within which the training is brought to an end
+    const vv_kinematics *start; // a model to train further; or NULL
+    // A file that is written as the work goes on, and from which the same call resumes; or NULL.
+    const char *checkpoint;
+} vv_training_options;
+#define VV_TRAINING_DEFAULTS                                                                       \
+    ((vv_training_options){.size = sizeof(vv_training_options), .modes = 8, .time_limit = INFINITY})
+
+// Learns how shapes can deform, from animated glTF files and npz files of poses.
+vv_status vv_kinematics_train(vv_context *context, const char *const *paths, size_t count,
+                              const vv_training_options *options, vv_kinematics **model);
+// The path "builtin" names the model that is part of the library.
+vv_status vv_kinematics_read(vv_context *context, const char *path, vv_kinematics **model);
+vv_status vv_kinematics_write(vv_context *context, const vv_kinematics *model, const char *path);
+// Whether a model or shapes could be written there, for use before long work.
+vv_status vv_kinematics_check_output(vv_context *context, const char *path);
+vv_status vv_kinematics_describe(vv_context *context, const vv_kinematics *model, char **json);
+void vv_kinematics_free(vv_kinematics *model);
+
+typedef struct {
+    size_t size;
+    bool unordered; // the targets are point clouds, not the mesh's points in order
+    int64_t modes;  // 0: the model chooses
+} vv_shape_options;
+#define VV_SHAPE_DEFAULTS ((vv_shape_options){.size = sizeof(vv_shape_options)})
+
+// The reachable shape of the mesh, moved rigidly, that is nearest to each frame of `targets`.
+vv_status vv_kinematics_pose(vv_context *context, const vv_kinematics *model, const char *mesh,
+                             const char *targets, const vv_shape_options *options,
+                             vv_shapes **shapes);
+// Plausible shapes of the mesh, drawn from the prior by the context's seed.
+vv_status vv_kinematics_sample(vv_context *context, const vv_kinematics *model, const char *mesh,
+                               size_t count, const vv_shape_options *options, vv_shapes **shapes);
+// [frame][point][3], which lives as long as the shapes.
+const double *vv_shapes_points(const vv_shapes *shapes, size_t *frame_count, size_t *point_count);
+vv_status vv_shapes_write(vv_context *context, const vv_shapes *shapes, const char *path);
+vv_status vv_shapes_describe(vv_context *context, const vv_shapes *shapes, char **json);
+void vv_shapes_free(vv_shapes *shapes);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

@@ -4,6 +4,7 @@
 #include <stdatomic.h>
 
 #include "fit/fit.h"
+#include "kinematics/train.h"
 #include "step/rollout.h"
 #include "visviva.h"
 
@@ -16,6 +17,12 @@ struct vv_scene {
 
 struct vv_recording {
     Recording *recording;
+};
+
+struct vv_kinematics {
+    Kinematics *model;
+    TrainingReport report;
+    double seconds; // of its training; NaN when it was read
 };
 
 // Takes over the recording, which is NULL when making it failed.

@@ -12,7 +12,24 @@ enum { MOST_MODES = 32, MOST_HANDLES = 64 };
 // A map's numbers are three rows of (linear, shift).
 enum { MAP_NUMBERS = 12 };
 
-typedef struct DecoderLayers DecoderLayers;
+enum { MOST_DECODER_LAYERS = 5, TWIST_NUMBERS = 6 };
+
+// out = bias + in weights + z skip, and then the activation where it is `bent`.
+typedef struct {
+    int inputs, outputs;
+    const double *weights; // [input][output]
+    const double *bias;    // [output]; or NULL
+    const double *skip;    // [mode][output]; or NULL
+    bool bent;
+} DecoderLayer;
+
+// The last layer gives the maps themselves or, where there are `parents`, a twist for each handle:
+// a turn, and the velocity at the origin. Its map is then its parent's times the twist's screw.
+typedef struct {
+    DecoderLayer items[MOST_DECODER_LAYERS];
+    int count;
+    const int *parents; // [handle]: an earlier handle, or -1
+} DecoderLayers;
 
 // Constant once made, so threads share it.
 typedef struct {
@@ -22,6 +39,9 @@ typedef struct {
     double low[MOST_MODES], high[MOST_MODES];
     double rest[MOST_MODES]; // the z that is nearest to the mesh as given
     const DecoderLayers *layers;
+    double reach;        // how far beyond the range it may be trusted, as a share of its width
+    const double *draws; // [draw][mode]: plausible values of z
+    int draw_count;
 } Decoder;
 
 // `maps` is [handle][MAP_NUMBERS]. `slopes` is NULL, or [mode][handle][MAP_NUMBERS]: by each z.

@@ -1,0 +1,152 @@
+
+#include "kinematics/general/general.h"
+#include "kinematics/general/lessons.h"
+#include "kinematics/generator.h"
+
+enum { LEAST_VIEWINGS = 48, VIEWINGS_AT_ONCE = 256, ROUND_STEPS = 100, VIEWINGS_PER_ROUND = 80 };
+
+// Seams of each level in one shard.
+static const int QUOTAS[LEVEL_COUNT] = {56, 40, 12};
+enum { MOST_SHARD_SEAMS = 2 * (56 + MOST_SEAMS + 1) };
+
+typedef struct {
+    Lesson *lessons[LEVEL_COUNT];
+    int counts[LEVEL_COUNT];
+    Arena *arenas; // [viewing]
+    int viewing_count;
+} Course;
+
+// Each of a user's objects is viewed several times, with new samples and in other poses.
+static int own_viewings(const Corpus *corpus) {
+    int count = corpus->object_count;
+    int wanted = (int)larger(LEAST_VIEWINGS, corpus->generated_count / 4.);
+    return count ? count * (int)larger(4, ceil((double)wanted / count)) : 0;
+}
+
+static bool view_object(const Corpus *corpus, uint64_t seed, int viewing, Arena *arena,
+                        Lesson *lessons) {
+    Arena scratch = {0};
+    Random random = random_stream(seed + 1, (uint64_t)viewing);
+    int own = own_viewings(corpus), rest = 0;
+    Poses poses;
+    bool done = true;
+    if (viewing < own) {
+        poses = corpus->objects[viewing % corpus->object_count];
+        rest =
+            viewing / corpus->object_count % 4 == 3 ? random_below(&random, poses.frame_count) : 0;
+    } else {
+        done = generate_object(&(Context){.threads = 1}, &scratch, seed, viewing - own,
+                               1 + LESSON_POSES, corpus->categories, &poses, NULL);
+    }
+    done = done && lessons_make(arena, &scratch, &poses, rest, &random, lessons);
+    arena_free(&scratch);
+    return done;
+}
+
+// It stops early where it would take more than a third of the time.
+static bool gather(Context *context, Arena *arena, const Corpus *corpus, double deadline,
+                   Course *course) {
+    int total = own_viewings(corpus) + corpus->generated_count, threads = context_threads(context);
+    double stop = wall_seconds() + (deadline - wall_seconds()) / 3;
+    course->arenas = ARENA_NEW(arena, Arena, total);
+    Lesson *made = ARENA_NEW(arena, Lesson, (size_t)total * LEVEL_COUNT);
+    bool done = course->arenas && made;
+    for (int level = 0; level < LEVEL_COUNT; level++)
+        done &= (course->lessons[level] = ARENA_TAKE(arena, Lesson, total)) != NULL;
+    for (int first = 0; done && first < total; first = course->viewing_count) {
+        int end = course->viewing_count = (int)smaller(total, first + VIEWINGS_AT_ONCE);
+#pragma omp parallel for schedule(dynamic) reduction(&& : done) num_threads(threads)
+        for (int k = first; k < end; k++)
+            if (k == 0 || wall_seconds() < stop)
+                done = view_object(corpus, context->seed, k, &course->arenas[k],
+                                   &made[k * LEVEL_COUNT]) &&
+                       done;
+        context_progress(context, "studying the objects", (double)end / total);
+    }
+    for (int k = 0; done && k < total * LEVEL_COUNT; k++)
+        if (made[k].count)
+            course->lessons[k % LEVEL_COUNT][course->counts[k % LEVEL_COUNT]++] = made[k];
+    return done || FAIL_MEMORY(context);
+}
+
+typedef struct {
+    int count;
+    const SeamView *views[MOST_SHARD_SEAMS];
+    const Answer *answers[MOST_SHARD_SEAMS];
+    int poses[MOST_SHARD_SEAMS];
+    float twists[MOST_SHARD_SEAMS][TWIST_NUMBERS];
+    KeyRange *ranges;
+} Batch;
+
+static void add_lessons(const Course *course, SeamLevel level, Random *random, Batch *batch) {
+    for (int end = batch->count + QUOTAS[level]; course->counts[level] && batch->count < end;) {
+        const Lesson *lesson = &course->lessons[level][random_below(random, course->counts[level])];
+        KeyRange range = {batch->count, lesson->count};
+        int pose = random_below(random, LESSON_POSES);
+        for (int k = 0; k < lesson->count; k++, batch->count++) {
+            batch->views[batch->count] = &lesson->views[k];
+            batch->answers[batch->count] = &lesson->answers[k];
+            batch->poses[batch->count] = pose;
+            batch->ranges[batch->count] = range;
+            memcpy(batch->twists[batch->count], lesson->answers[k].twists[pose],
+                   sizeof batch->twists[0]);
+        }
+    }
+}
+
+// The summed loss of the levels from `first` to `last`.
+static double teach(const Course *course, SeamLevel first, SeamLevel last, Trace *trace,
+                    Random *random) {
+    Batch batch = {.ranges = ARENA_TAKE(trace->arena, KeyRange, MOST_SHARD_SEAMS)};
+    if (!batch.ranges)
+        return NAN;
+    for (int level = first; level <= (int)last; level++)
+        add_lessons(course, level, random, &batch);
+    Tokens tokens = {
+        batch.count, batch.views, batch.ranges, batch.twists[0], first != LEVEL_COMPONENTS, random};
+    Heads heads;
+    if (batch.count == 0 || !transformer_run(trace, &tokens, &heads))
+        return batch.count ? NAN : 0;
+    Tape tape = {0};
+    double loss = 0;
+    for (int k = 0; k < batch.count; k++)
+        loss += answer_loss(&tape, batch.answers[k], batch.poses[k], random, &heads, k);
+    tape_free(&tape);
+    return loss / batch.count;
+}
+
+static double shard_loss(const void *course, Trace *trace, Random *random) {
+    double loss = teach(course, LEVEL_COMPONENTS, LEVEL_COMPONENTS, trace, random);
+    loss += teach(course, LEVEL_PARTS, LEVEL_PATCHES, trace, random);
+    trace_pull(trace);
+    return loss;
+}
+
+static double judge(void *course, double loss) {
+    (void)course;
+    return loss;
+}
+
+bool general_train(Context *context, const Corpus *corpus, const Session *session, bool is_fresh,
+                   float *network, Schedule *schedule) {
+    Arena arena = {0};
+    Course course = {0};
+    Adam adam = {network,
+                 transformer_weights(NULL, NULL),
+                 corpus->generated_count + corpus->object_count < 64 ? 1 : MOST_SHARDS,
+                 context_threads(context),
+                 0.05,
+                 shard_loss,
+                 .problem = &course};
+    bool done = gather(context, &arena, corpus, session->deadline, &course) &&
+                (adam_start(&arena, &adam) || FAIL_MEMORY(context));
+    // More passes over the same lessons would only learn them by heart.
+    int rounds = 1 + course.viewing_count / VIEWINGS_PER_ROUND;
+    Regime regime = {is_fresh ? 2e-3 : 3e-4, ROUND_STEPS, 30, 0.005, rounds, judge, &course};
+    done = done && schedule_run(context, session, &regime, &adam, schedule);
+    adam_free(&adam);
+    for (int k = 0; k < course.viewing_count; k++)
+        arena_free(&course.arenas[k]);
+    arena_free(&arena);
+    return done;
+}
