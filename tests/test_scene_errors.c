@@ -48,7 +48,7 @@ static void refuses_wrong_bodies(void **state) {
         {"shape: {sphere: 1, box: 1}", "list of parts"},
         {"shape: sphere", "found \"sphere\""},
         {"shape: {mesh: a.obj}", "a.obj: cannot read it"},
-        {"kind: latent", "\"latent\" is not supported yet"},
+        {"kind: latent", "\"shape\""},
         {"nodes: 5", "only a soft body has"},
         {"kind: particle, spin: [0, 0, 1]", "does not turn"},
         {"fixed: true, driven: true", "keep one"},

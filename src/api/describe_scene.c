@@ -2,6 +2,7 @@
 #include "api/describe_mesh.h"
 #include "api/handles.h"
 #include "api/json.h"
+#include "model/latent/latent_body.h"
 #include "model/learned.h"
 #include "model/numbers.h"
 #include "model/signal.h"
@@ -81,6 +82,20 @@ static json_t *describe_soft_body(const Model *model, int index) {
                      describe_vector(model->scene, model->bodies[index].start.pose.position));
 }
 
+static json_t *describe_latent_body(const Model *model, int index) {
+    const Tissue *tissue = model_tissue(model, index);
+    const LatentBody *latent = tissue->soft->latent;
+    json_t *entry = json_pack(
+        "{ss ss s[] si si si so so so}", "kind", "latent", "motion",
+        latent->weld ? "welded" : "free", "shapes", "points", latent->mesh->point_count, "modes",
+        latent->decoder->modes, "nodes", tissue->soft->lattice.node_count, "area",
+        json_finite(latent->area), "mass", json_finite(tissue->mass.value), "position",
+        describe_vector(model->scene, model->bodies[index].start.pose.position));
+    if (tissue->field_count)
+        json_put(&entry, "material", json_text(tissue->soft->material->name));
+    return entry;
+}
+
 static json_t *describe_materials(const Model *model) {
     const Scene *scene = model->scene;
     json_t *materials = json_object();
@@ -108,7 +123,8 @@ static json_t *describe_bodies(const Model *model) {
         if (written->is_coordinate)
             continue;
         if (written->soft) {
-            json_put(&bodies, written->name, describe_soft_body(model, i));
+            json_put(&bodies, written->name,
+                     (written->soft->latent ? describe_latent_body : describe_soft_body)(model, i));
             continue;
         }
         if (written->abstract) {

@@ -16,7 +16,7 @@ bool scene_check_output_size(Context *context, const Scene *scene, double rows) 
     Arena arena = {0};
     Signals signals;
     bool listed = scene_signals(&arena, scene, &signals);
-    double columns = 1 + 6.0 * scene->node_count;
+    double columns = 1 + 6.0 * scene->point_count;
     for (int i = 0; listed && i < signals.count; i++)
         columns += signal_is_input(&signals.items[i]) ? 0 : signals.items[i].width;
     arena_free(&arena);

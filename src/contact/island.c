@@ -153,7 +153,7 @@ static void sort_members(const Sorter *sorter, const BodyPair *pairs, int pair_c
     for (const SceneTerm *term = scene->terms; term != scene->terms + scene->term_count; term++) {
         if (term->kind->scope == TERM_BETWEEN)
             sort_term(sorter, term, term->bodies[0], term->bodies[1]);
-        if (term->kind->scope == TERM_TOGETHER)
+        if (term->learned)
             sort_term(sorter, term, first_member(sorter->model, term->learned), WORLD);
         for (int k = 0; term->kind->scope == TERM_EACH && k < term->body_count; k++)
             sort_term(sorter, term, term->bodies[k], term->bodies[k]);

@@ -20,7 +20,7 @@ static bool has_column(const Recording *recording, const Signal *signal) {
 // What all runs of one recording share.
 static bool find_channels(Arena *arena, const Data *data, const Recording *recording, Run *run) {
     const Scene *scene = data->scene;
-    Channel *channels = ARENA_TAKE(arena, Channel, data->signals.count + 2 * scene->node_count);
+    Channel *channels = ARENA_TAKE(arena, Channel, data->signals.count + 2 * scene->point_count);
     bool *absent = ARENA_TAKE(arena, bool, scene->body_count);
     *run = (Run){.recording = recording,
                  .channels = channels,

@@ -96,7 +96,24 @@ static bool set_reach(const SoftFit *soft, int first, int end, double reach) {
     return whole;
 }
 
+static void restart_job(Worker *worker, int item, void *shared) {
+    const Shooting *shooting = shared;
+    shooting->windows[item].damping = 1e-4;
+    refine_start(worker, shooting->estimate, &shooting->windows[item], 2, 0, false);
+}
+
+// A latent body's start takes up a wrong stiffness, so it is fitted anew for each.
+static void refit_latent_starts(Shooting *shooting) {
+    const Estimate *estimate = shooting->estimate;
+    bool has_modes = false;
+    for (int k = 0; k < estimate->freedom_count; k++)
+        has_modes |= estimate->freedoms[k].vector == VECTOR_OF_MODES;
+    if (has_modes)
+        shooting_run(shooting, shooting->count, restart_job, shooting);
+}
+
 static double total_cost(Shooting *shooting) {
+    refit_latent_starts(shooting);
     shooting_survey(shooting);
     double cost = shooting->interrupted ? INFINITY : 0;
     for (int w = 0; w < shooting->count; w++)
@@ -107,19 +124,21 @@ static double total_cost(Shooting *shooting) {
 // A material's first number is its stiffness, which a guess may miss by orders of magnitude.
 static void scale_stiffness(const SoftFit *soft, int i) {
     const Unknown *unknown = &soft->unknowns->items[i];
-    double *coordinate = &soft->unknowns->coordinates[i], least = total_cost(soft->shooting),
-           first = *coordinate;
-    for (int sign = 1; sign >= -1 && *coordinate == first; sign -= 2)
-        for (int k = 0; k < MOST_SCALINGS; k++) {
-            double best = *coordinate;
-            *coordinate = clamp(best + sign * log(3), unknown->low, unknown->high);
+    double *coordinate = &soft->unknowns->coordinates[i], first = *coordinate, best = first;
+    double given = total_cost(soft->shooting), least = given;
+    for (int sign = 1; sign >= -1; sign -= 2) {
+        double last = given;
+        for (int k = 1; k <= MOST_SCALINGS; k++) {
+            *coordinate = clamp(first + sign * k * log(3), unknown->low, unknown->high);
             double cost = total_cost(soft->shooting);
-            if (!(cost < 0.98 * least)) {
-                *coordinate = best;
+            if (!(cost < 0.98 * last))
                 break;
-            }
-            least = cost;
+            best = cost < least ? *coordinate : best;
+            least = smaller(least, last = cost);
         }
+    }
+    *coordinate = best;
+    refit_latent_starts(soft->shooting);
 }
 
 static void scale_stiffnesses(const SoftFit *soft) {

@@ -1,5 +1,6 @@
 #include "fit/soft_start.h"
 
+#include "fit/latent_start.h"
 #include "math/statistics.h"
 
 enum { MOST_NOISE_ROWS = 64, SWEEPS = 100, RATE_ROWS = 3 };
@@ -30,7 +31,8 @@ static bool is_whole(const SoftBody *soft, const Run *run, const RunCloud *cloud
 bool has_whole_soft_state(const Scene *scene, const Run *run, int row) {
     for (int k = 0; k < scene->soft_count; k++)
         if (!run->absent[scene->softs[k].body] &&
-            !(row < run->count && is_whole(&scene->softs[k], run, &run->clouds[k], row)))
+            (scene->softs[k].latent ||
+             !(row < run->count && is_whole(&scene->softs[k], run, &run->clouds[k], row))))
             return false;
     return true;
 }
@@ -80,7 +82,8 @@ bool measure_cloud_noise(Arena *arena, Data *data) {
         for (int k = 0; k < scene->soft_count; k++) {
             RunCloud *cloud = &run->clouds[k];
             double least = INFINITY;
-            for (int row = 0; cloud->points >= 0 && row < run->count && row < MOST_NOISE_ROWS;
+            for (int row = 0; !scene->softs[k].latent && cloud->points >= 0 && row < run->count &&
+                              row < MOST_NOISE_ROWS;
                  row++) {
                 const Vec3 *points = cloud_row(run, run->measured, cloud->points, row);
                 Frame frame;
@@ -203,7 +206,9 @@ bool guess_soft_starts(Worker *worker, const Estimate *estimate, Window *window)
     Vec3 *memory =
         ARENA_TAKE(&worker->scratch, Vec3, (size_t)(1 + RATE_ROWS) * (size_t)scene->node_count);
     for (int k = 0; memory && k < scene->soft_count; k++)
-        if (window->run->clouds[k].points >= 0)
+        if (scene->softs[k].latent)
+            guess_latent_start(worker, &scene->softs[k], window);
+        else if (window->run->clouds[k].points >= 0)
             guess_body(worker->simulation->model, &scene->softs[k], &window->run->clouds[k], memory,
                        window);
     return memory || worker_lacks_memory(worker);
@@ -213,7 +218,9 @@ void take_deformations(const Simulation *simulation, Window *window) {
     const Scene *scene = simulation->model->scene;
     for (const SoftBody *soft = scene->softs; soft < scene->softs + scene->soft_count; soft++) {
         Nodes own = nodes_of(&simulation->state.nodes, soft);
-        for (int i = 0; i < own.positions.count; i++)
+        if (soft->latent)
+            take_latent_shape(simulation, soft, window);
+        for (int i = 0; !soft->latent && i < own.positions.count; i++)
             window->deformations[soft->first_node + i] =
                 node_deformation(soft, &window->guess[soft->body], i, own.positions.values[i],
                                  own.velocities.values[i]);

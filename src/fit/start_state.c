@@ -4,6 +4,7 @@
 #include "math/dense.h"
 #include "math/statistics.h"
 #include "model/joint.h"
+#include "model/latent/latent_state.h"
 
 enum { SNAPSHOTS = 4 };
 
@@ -151,7 +152,7 @@ static void take_origins(const Simulation *simulation, Frame *frames) {
             {origin.position, frame->pose.rotation}, origin.velocity, frame->spin, frame->angle};
         const SoftBody *soft = simulation->model->scene->bodies[b].soft;
         if (soft && !soft->pinned && !simulation->model->bodies[b].absent)
-            frames[b] = nodes_frame(NULL, soft, nodes_of(&simulation->state.nodes, soft), true);
+            frames[b] = soft_frame(simulation->model, &simulation->state.nodes, soft);
     }
 }
 

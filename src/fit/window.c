@@ -1,6 +1,7 @@
 #include "fit/window.h"
 
 #include "fit/jacobian.h"
+#include "fit/latent_start.h"
 #include "fit/soft_start.h"
 #include "math/dense.h"
 #include "model/reading.h"
@@ -33,15 +34,19 @@ static int list_freedoms(const Data *data, bool of_soft_bodies, Freedom *freedom
     double size = 3 * larger(data->length, 0.1), brief = larger(0.1, data->interval);
     const double scales[FRAME_VECTORS] = {size, 3, size / brief, 5 / brief};
     int count = 0;
-    for (int b = 0; b < scene->body_count; b++)
+    for (int b = 0; b < scene->body_count; b++) {
+        const LatentBody *latent = scene->bodies[b].soft ? scene->bodies[b].soft->latent : NULL;
         for (int k = 0; (scene->bodies[b].motion == MOTION_FREE ||
-                         (scene->bodies[b].soft && of_soft_bodies)) &&
+                         (scene->bodies[b].soft && of_soft_bodies && !(latent && latent->weld))) &&
                         k < FRAME_SLOTS;
              k++) {
             int vector = k / 3, axis = k % 3;
             if (is_freedom(scene, &scene->bodies[b], vector % 2, axis))
                 freedoms[count++] = (Freedom){b, vector, axis, scales[vector]};
         }
+        if (latent && of_soft_bodies)
+            count += list_mode_freedoms(latent, b, brief, &freedoms[count]);
+    }
     return count;
 }
 
@@ -62,10 +67,11 @@ static bool starts_are_measured(const Data *data, int freedoms) {
 
 bool estimate_create(const Context *context, Arena *arena, Data *data, const Unknowns *unknowns,
                      Estimate *estimate) {
-    *estimate =
-        (Estimate){.data = data,
-                   .unknowns = unknowns,
-                   .freedoms = ARENA_TAKE(arena, Freedom, FRAME_SLOTS * data->scene->body_count)};
+    *estimate = (Estimate){.data = data,
+                           .unknowns = unknowns,
+                           .freedoms = ARENA_TAKE(arena, Freedom,
+                                                  FRAME_SLOTS * data->scene->body_count +
+                                                      2 * MOST_MODES * data->scene->soft_count)};
     if (!estimate->freedoms)
         return false;
     int count = estimate->state_count =
@@ -161,7 +167,9 @@ static bool set_frames(Worker *worker, const Estimate *estimate, const Window *w
         if (varies && !slots)
             return worker_lacks_memory(worker);
         Real3 moves[FRAME_VECTORS] = {0};
-        for (; k < estimate->freedom_count && estimate->freedoms[k].body == body; k++) {
+        for (; k < estimate->freedom_count && estimate->freedoms[k].body == body &&
+               estimate->freedoms[k].vector < FRAME_VECTORS;
+             k++) {
             const Freedom *freedom = &estimate->freedoms[k];
             AXIS(moves[freedom->vector].value, freedom->axis) = trial->offset[k];
             moves[freedom->vector].slot = slot_at(slots, 3 * freedom->vector);
@@ -178,8 +186,11 @@ static bool set_frames(Worker *worker, const Estimate *estimate, const Window *w
         if (!soft)
             worker->simulation->state.frames[body] =
                 body_frame_from_origin(tape, &worker->simulation->model->bodies[body], origin);
-        else if (!window->run->absent[body])
+        else if (!soft->latent && !window->run->absent[body])
             place_soft_start(worker->simulation, soft, window, &origin);
+        else if (soft->latent &&
+                 !place_latent_start(worker, estimate, window, trial, soft, &origin, &k))
+            return false;
     }
     return true;
 }
@@ -220,17 +231,18 @@ bool window_start(Worker *worker, const Estimate *estimate, const Window *window
 // The model's value less the measured one, by freedom; NaN where there is no measurement.
 static Reading compare(const Simulation *simulation, const Signal *signal, const double *cells) {
     const Frame *frames = simulation->state.frames;
+    if (signal->kind == SIGNAL_ORIENTATION && isnan(cells[0]))
+        return (Reading){{NAN, NAN, NAN, NAN}, 0};
+    Reading reading =
+        signal_read(simulation->tape, simulation->model, frames, &simulation->state.nodes, signal);
     if (signal->kind == SIGNAL_ORIENTATION) {
-        if (isnan(cells[0]))
-            return (Reading){{NAN, NAN, NAN, NAN}, 0};
         Rotation undo = rotation(quat_inverse(quat_from(cells)));
         Real3 turn = rotation_log(
             simulation->tape,
-            rotation_compose(simulation->tape, frames[signal->body].pose.rotation, undo));
+            rotation_compose(simulation->tape, (Rotation){quat_from(reading.value), reading.slot},
+                             undo));
         return (Reading){{turn.value.x, turn.value.y, turn.value.z, NAN}, turn.slot};
     }
-    Reading reading =
-        signal_read(simulation->tape, simulation->model, frames, &simulation->state.nodes, signal);
     for (int c = 0; c < signal->width; c++)
         reading.value[c] -= cells[c];
     if (signal->kind == SIGNAL_ANGLE)

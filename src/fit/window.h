@@ -7,9 +7,11 @@
 // One number of a start state.
 typedef struct {
     int body;
-    int vector, axis; // as in frame_slot
+    int vector, axis; // as in frame_slot; or one of the two below, and a latent body's mode
     double scale;     // of the weak pull towards its first guess
 } Freedom;
+
+enum { VECTOR_OF_MODES = FRAME_VECTORS, VECTOR_OF_MODE_RATES };
 
 // What every window of an estimate shares.
 typedef struct {
@@ -47,8 +49,12 @@ static inline int estimate_width(const Estimate *estimate) {
     return estimate->freedom_count + estimate->unknowns->free_count;
 }
 
+// What tells of a body's turning tells of its modes.
 static inline bool is_unmeasured(const Run *run, const Freedom *freedom) {
-    return run->unmeasured[freedom->body] >> (3 * freedom->vector + freedom->axis) & 1;
+    int bit = freedom->vector < FRAME_VECTORS      ? 3 * freedom->vector + freedom->axis
+              : freedom->vector == VECTOR_OF_MODES ? 3
+                                                   : 9;
+    return run->unmeasured[freedom->body] >> bit & 1;
 }
 
 static inline bool has_free_start(const Estimate *estimate, const Window *window) {

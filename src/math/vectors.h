@@ -27,6 +27,15 @@ STAGE void vectors_add_at(Tape *tape, Vectors vectors, int index, Real s, Real3 
     }
 }
 
+// vectors[index] = a, which must not have that vector's own slots.
+STAGE void vectors_set_at(Tape *tape, Vectors vectors, int index, Real3 a) {
+    vectors.values[index] = a.value;
+    if (tape) {
+        tape_link_scaled(tape, vectors.slot + 3 * index, vectors.slot + 3 * index, 3, -1);
+        tape_link_scaled(tape, vectors.slot + 3 * index, a.slot, 3, 1);
+    }
+}
+
 // to += scale from. The two may be the same.
 void vectors_add(Tape *tape, Vectors to, double scale, Vectors from);
 

@@ -1,7 +1,7 @@
 #include "model/reading.h"
 
 #include "model/joint.h"
-#include "model/soft/nodes.h"
+#include "model/latent/latent_state.h"
 
 static Reading of_vector(Real3 vector) {
     return (Reading){{vector.value.x, vector.value.y, vector.value.z}, vector.slot};
@@ -25,7 +25,27 @@ static Reading read_frame(const Frame *frame, SignalKind kind) {
     }
 }
 
+static Real3 marker_offset(Tape *tape, const Model *model, const SceneMarker *marker) {
+    return real3_sub(tape, model_vector(tape, model, marker->at), real3(marker->blended_at));
+}
+
+static Reading read_latent(Tape *tape, const Model *model, const Nodes *nodes,
+                           const Signal *signal) {
+    Latent latent = latent_of(model, nodes, model->scene->bodies[signal->body].soft);
+    Frame frame = latent_frame(&latent);
+    if (signal->node)
+        return of_vector(latent_mesh_point(
+            tape, &latent, signal->node - 1 - latent.soft->first_node, signal_is_rate(signal)));
+    if (signal->marker < 0)
+        return read_frame(&frame, signal->kind);
+    const SceneMarker *marker = &model->scene->markers[signal->marker];
+    return of_vector(latent_marker(tape, &latent, marker->blend, marker_offset(tape, model, marker),
+                                   signal_is_rate(signal)));
+}
+
 static Reading read_soft(Tape *tape, const Model *model, const Nodes *nodes, const Signal *signal) {
+    if (model->scene->bodies[signal->body].soft->latent)
+        return read_latent(tape, model, nodes, signal);
     if (signal->node)
         return of_vector(vectors_at(signal_is_rate(signal) ? nodes->velocities : nodes->positions,
                                     signal->node - 1));
@@ -36,9 +56,8 @@ static Reading read_soft(Tape *tape, const Model *model, const Nodes *nodes, con
         return read_frame(&frame, signal->kind);
     }
     const SceneMarker *marker = &model->scene->markers[signal->marker];
-    Real3 moved = real3_sub(tape, model_vector(tape, model, marker->at), real3(marker->blended_at));
     return of_vector(nodes_blend(tape, signal_is_rate(signal) ? own.velocities : own.positions,
-                                 marker->blend, moved));
+                                 marker->blend, marker_offset(tape, model, marker)));
 }
 
 Reading signal_read(Tape *tape, const Model *model, const Frame *frames, const Nodes *nodes,

@@ -187,6 +187,7 @@ typedef struct Scene {
     SoftBody *softs;
     SceneMaterial *materials;
     int soft_count, material_count, node_count, probe_count;
+    int point_count; // of all the bodies
     Learned *learned;
     struct Network *networks;
     int learned_count, network_count;

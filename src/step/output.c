@@ -1,6 +1,7 @@
 #include "step/output.h"
 
 #include "model/joint.h"
+#include "model/latent/latent_state.h"
 #include "model/reading.h"
 
 static bool add_clouds(Recording *recording, const Scene *scene, const Recording *inputs,
@@ -78,11 +79,16 @@ static void store_clouds(const Output *output, Simulation *simulation, size_t ro
         Nodes own = nodes_of(&state->nodes, soft);
         const Vec3 *sources[3] = {own.positions.values, own.velocities.values,
                                   script_pushes(simulation->script, soft->body, state->time)};
-        size_t count = (size_t)soft->lattice.node_count;
-        for (int c = 0; c < 3 && output->clouds[k][c]; c++)
+        size_t count = (size_t)scene->bodies[soft->body].point_count;
+        for (int c = soft->latent ? 2 : 0; c < 3 && output->clouds[k][c]; c++)
             for (size_t i = 0; i < count; i++)
                 output->clouds[k][c][row * count + i] = sources[c] ? sources[c][i] : vec3(0, 0, 0);
-        state->frames[soft->body] = nodes_frame(NULL, soft, own, true);
+        if (soft->latent) {
+            Latent latent = latent_of(simulation->model, &state->nodes, soft);
+            latent_mesh_points(&latent, &output->clouds[k][0][row * count],
+                               &output->clouds[k][1][row * count]);
+        }
+        state->frames[soft->body] = soft_frame(simulation->model, &state->nodes, soft);
     }
 }
 

@@ -262,12 +262,12 @@ static bool find_between(const Search *search, int a, int b) {
     const SoftBody *first = search->model->scene->bodies[a].soft,
                    *second = search->model->scene->bodies[b].soft;
     const ContactRule *rule = first || second ? model_contact_rule(search->model, a, b) : NULL;
-    if (!rule || !rule->collide)
+    if (!rule || !rule->collide || model_joins(search->model, a, b))
         return true;
     if (!first || !second)
         return find_with_rigid(search, first ? first : second, first ? b : a, rule);
     if (a == b)
-        return !first->lattice.face_count || is_clear_of_itself(search, first) ||
+        return !first->lattice.face_count || first->latent || is_clear_of_itself(search, first) ||
                find_on_surface(search, first, first, rule);
     const Box *own = &search->bounds[index_of(search, first)],
               *other = &search->bounds[index_of(search, second)];

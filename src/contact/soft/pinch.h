@@ -125,6 +125,10 @@ STAGE void rub_side(Tape *tape, const Squeeze *squeeze, const Side *side, Real3 
 STAGE void pinch_measure(Squeeze *squeeze, const Pinch *pinch) {
     double depth = pinch->depth.value, square = depth * depth;
     squeeze->touches++;
+    for (int k = 0; squeeze->touched && k < pinch->a.count + pinch->b.count; k++)
+        squeeze
+            ->touched[k < pinch->a.count ? pinch->a.nodes[k] : pinch->b.nodes[k - pinch->a.count]] =
+            true;
     squeeze->energy += pinch->law.stiffness.value * square *
                        (0.5 + square / (4 * pinch->law.give * pinch->law.give));
     if (depth > squeeze->depth) {

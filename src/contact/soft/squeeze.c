@@ -6,6 +6,7 @@
 #include "math/dense.h"
 
 static const double GIVE = 0.1, ONSET = 0.02; // in spacings
+static const double WHOLE_BODY_DAMPING = 9;
 
 // What the candidates of one pair share.
 typedef struct {
@@ -16,6 +17,14 @@ typedef struct {
     Shape shape;
     double travel;
 } Meeting;
+
+// A node of a latent body has the whole body behind it, and no inner waves to lose its energy to.
+static Real whole_body_damping(Tape *tape, Real damping, Real restitution) {
+    double lack = 1 - restitution.value;
+    return real_mul(tape, damping,
+                    real_function(tape, 1 + WHOLE_BODY_DAMPING * pow(lack, 4), restitution,
+                                  -4 * WHOLE_BODY_DAMPING * pow(lack, 3), real(0), 0));
+}
 
 // Restitution is that of the skin alone: at 0 a node's contact is critically damped.
 static Law find_law(Tape *tape, const Model *model, const ContactRule *rule, const Tissue *own,
@@ -34,6 +43,8 @@ static Law find_law(Tape *tape, const Model *model, const ContactRule *rule, con
         law.damping = real_mul(tape, mass,
                                real_add_times(tape, real(2 * frequency), -2 * frequency,
                                               model->numbers[rule->restitution]));
+        if (own->latent && (!other || other->latent))
+            law.damping = whole_body_damping(tape, law.damping, model->numbers[rule->restitution]);
         law.give = GIVE * spacing;
     }
     law.stiffness = real_mul(tape, law.stiffness, own->skin.base[SKIN_STIFFNESS]);

@@ -33,6 +33,7 @@ typedef struct {
     Sinking *sinkings; // [probe]
     long step;         // of the run, from 0
     double closing;    // m: bounds how far things have closed since the step before
+    bool *touched;     // NULL, or [node]: gets those that take part in a contact
 
     // What it finds.
     int touches;

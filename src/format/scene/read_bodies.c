@@ -111,9 +111,9 @@ static bool read_motion(Reader *reader, const Node *node, SceneBody *body) {
 
 static bool read_kind(Reader *reader, const Node *node, SceneBody *body) {
     int kind = 0;
-    if (!read_choice(reader->source, node_get(node, "kind"),
-                     (Vocabulary){WORDS("rigid", "particle", "abstract", "soft"), WORDS("latent")},
-                     &kind))
+    if (!read_choice(
+            reader->source, node_get(node, "kind"),
+            (Vocabulary){.known = WORDS("rigid", "particle", "abstract", "soft", "latent")}, &kind))
         return false;
     body->spins = kind == 0;
     for (const char *const *key = WORDS("spin", "orientation", "inertia"); *key; key++)
@@ -124,22 +124,26 @@ static bool read_kind(Reader *reader, const Node *node, SceneBody *body) {
 }
 
 static bool read_body(Reader *reader, const Node *node, SceneBody *body) {
-    const Vocabulary keys = {WORDS("kind", "shape", "mass", "density", "inertia", "center",
-                                   "position", "orientation", "velocity", "spin", "fixed",
-                                   "driven"),
-                             WORDS("kinematics", "modes", "pose")};
+    const Vocabulary keys = {.known = WORDS("kind", "shape", "mass", "density", "inertia", "center",
+                                            "position", "orientation", "velocity", "spin", "fixed",
+                                            "driven")};
     if (is_abstract_body(node)) {
         body->motion = MOTION_FIXED;
         return true;
     }
     if (is_soft_body(node))
-        return read_soft_body(reader, node, body) && read_mass(reader, node, body) &&
-               read_start(reader, node, body);
+        return (is_latent_body(node) ? read_latent_body : read_soft_body)(reader, node, body) &&
+               read_mass(reader, node, body) && read_start(reader, node, body);
     for (const char *const *key = WORDS("nodes", "material", "pinned", "loads"); *key; key++)
         if (node_get(node, *key))
             return read_kind(reader, node, body) &&
                    FAIL_AT(reader->source, node_get(node, *key),
                            "only a soft body has \"%s\"; add `kind: soft`", *key);
+    for (const char *const *key = WORDS("kinematics", "modes", "pose"); *key; key++)
+        if (node_get(node, *key))
+            return read_kind(reader, node, body) &&
+                   FAIL_AT(reader->source, node_get(node, *key),
+                           "only a latent body has \"%s\"; add `kind: latent`", *key);
     if (node_get(node, "coordinates"))
         return FAIL_AT(reader->source, node_get(node, "coordinates"),
                        "only an abstract body lists its coordinates; add `kind: abstract`");

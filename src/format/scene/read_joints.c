@@ -42,11 +42,11 @@ static bool read_ends(Reader *reader, const Node *node, SceneJoint *joint) {
     if (at && (node_item_count(at) != count || at->items[0]->kind == NODE_SCALAR))
         return FAIL_AT(reader->source, at,
                        "expected %d points; write a list of one in each body's frame", count);
-    bool moves = false;
+    bool moves = false, holds_latent = names_latent_body(reader, between);
     for (int end = 0; end < count; end++) {
         int *body = &joint->bodies[end];
         if (!read_body_name(reader, between->items[end], true, body) ||
-            !refuse_soft_body(reader, between, *body) ||
+            (!holds_latent && !refuse_soft_body(reader, between, *body)) ||
             !read_vector(reader, node_item(at, end), "m", joint->at[end]))
             return false;
         for (int other = 0; other < end; other++)
@@ -62,6 +62,8 @@ static bool read_ends(Reader *reader, const Node *node, SceneJoint *joint) {
                 "\"%s\" is a particle, which cannot turn on a hinge; make it rigid, or use a rod",
                 between->items[end]->text);
     }
+    if (holds_latent)
+        return read_latent_weld(reader, node, joint);
     return moves || FAIL_AT(reader->source, between,
                             "none of these bodies is free to move; remove the joint");
 }
@@ -123,6 +125,8 @@ static bool read_settings(Reader *reader, const Node *node, SceneJoint *joint, S
 }
 
 static bool is_positioned(const Reader *reader, int body) {
+    if (body != WORLD && reader->scene->bodies[body].soft)
+        return false;
     return !is_free(reader->scene, body) || reader->scene->bodies[body].is_coordinate ||
            node_get(reader->bodies->items[body], "position");
 }

@@ -152,6 +152,8 @@ static bool add_uniform_field(Reader *reader, SceneTerm *term) {
 
 bool read_learned_term(Reader *reader, const Node *node, SceneTerm *term) {
     Scene *scene = reader->scene;
+    if (names_latent_body(reader, node_get(node, "of")))
+        return read_latent_losses(reader, node, term);
     if (!read_targets(reader, node_get(node, "of"), read_member, term))
         return false;
     bool moves = false, has_free_body = false, loses = !term->kind->energy;

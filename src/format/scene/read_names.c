@@ -37,6 +37,11 @@ bool read_body_name(Reader *reader, const Node *node, bool world_allowed, int *b
 }
 
 bool refuse_soft_body(Reader *reader, const Node *node, int body) {
+    if (body != WORLD && is_latent_body(node_get(reader->bodies, reader->scene->bodies[body].name)))
+        return FAIL_AT(reader->source, node,
+                       "\"%s\" is latent, and this force holds only rigid bodies; use its "
+                       "`material` and `damping`, or a `dissipation`",
+                       reader->scene->bodies[body].name);
     return body == WORLD || !reader->scene->bodies[body].soft ||
            FAIL_AT(
                reader->source, node,

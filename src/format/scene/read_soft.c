@@ -3,6 +3,7 @@
 #include "format/recording/recording_file.h"
 #include "format/scene/paths.h"
 #include "format/scene/reader.h"
+#include "model/latent/latent_body.h"
 #include "model/part.h"
 #include "model/soft/material.h"
 
@@ -12,7 +13,7 @@ static const double FAR = 1e100; // stands for infinity
 
 bool is_soft_body(const Node *node) {
     const Node *kind = node_get(node, "kind");
-    return kind && strcmp(kind->text, "soft") == 0;
+    return kind && (strcmp(kind->text, "soft") == 0 || is_latent_body(node));
 }
 
 static bool check_node_count(Reader *reader, const Node *node, double count) {
@@ -220,6 +221,7 @@ bool read_soft_body(Reader *reader, const Node *node, SceneBody *body) {
     body->motion = MOTION_FIXED;
     body->point_count = soft->lattice.node_count;
     scene->node_count += body->point_count;
+    scene->point_count += body->point_count;
     if (!soft_body_prepare(&scene->arena, soft))
         return FAIL_MEMORY(reader->source->context);
     soft->first_probe = scene->probe_count;
@@ -238,7 +240,10 @@ bool read_soft_marker(Reader *reader, SceneMarker *marker) {
     }
     if (!READER_NEW(reader, blend, 1))
         return false;
-    lattice_follow(&soft->lattice, marker->blended_at, blend);
+    if (soft->latent)
+        marker->blended_at = latent_attach(soft->latent, marker->blended_at, blend);
+    else
+        lattice_follow(&soft->lattice, marker->blended_at, blend);
     marker->blend = blend;
     return true;
 }

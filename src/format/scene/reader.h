@@ -66,6 +66,14 @@ bool read_soft_body(Reader *reader, const Node *node,
                     SceneBody *body); // all but its mass and start
 bool read_soft_marker(Reader *reader, SceneMarker *marker);
 
+// read_latent.c
+bool is_latent_body(const Node *node); // which counts as a soft one too
+bool read_latent_body(Reader *reader, const Node *node, SceneBody *body);
+bool names_latent_body(const Reader *reader, const Node *names);
+// Of a joint or a learned force that names one.
+bool read_latent_weld(Reader *reader, const Node *node, const SceneJoint *joint);
+bool read_latent_losses(Reader *reader, const Node *node, SceneTerm *term);
+
 // read_learned.c
 bool read_network_size(Reader *reader, const Node *node, NetworkSize *size);
 bool is_abstract_body(const Node *node);

@@ -209,6 +209,11 @@ static bool move_paths(Writer *writer, const char *new_file) {
     const Node *bodies = node_get(root, "bodies"), *materials = node_get(root, "materials");
     for (int b = 0; b < bodies->count; b++) {
         const Node *shape = node_get(bodies->items[b], "shape");
+        const Node *kinematics = node_get(bodies->items[b], "kinematics");
+        if ((kinematics && strcmp(kinematics->text, "builtin") != 0 &&
+             !move_path(writer, kinematics, new_file)) ||
+            !move_path(writer, node_get(bodies->items[b], "pose"), new_file))
+            return false;
         for (int p = 0; p < node_item_count(shape); p++)
             if (!move_path(writer, node_get(node_item(shape, p), "mesh"), new_file) ||
                 !move_path(writer, node_get(node_item(shape, p), "points"), new_file))

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-static void measure(SoftBody *soft) {
+void soft_body_measure(SoftBody *soft) {
     const Lattice *lattice = &soft->lattice;
     for (int i = 0; i < lattice->node_count; i++)
         soft->center = vec3_add_scaled(soft->center, lattice->shares[i], lattice->nodes[i]);
@@ -94,7 +94,7 @@ bool soft_body_prepare(Arena *arena, SoftBody *soft) {
     int *scratch = ARENA_TAKE(arena, int, nodes);
     if (!soft->slack || !soft->volumes || !soft->places || !scratch || !connect(arena, soft))
         return false;
-    measure(soft);
+    soft_body_measure(soft);
     find_slack(soft, scratch);
     Vec3 reaches = {order_along(soft, 0, scratch), order_along(soft, 1, scratch),
                     order_along(soft, 2, scratch)};

@@ -42,7 +42,8 @@ struct SoftBody {
     Lattice lattice;
     SoftLoad *loads;
     int load_count;
-    bool *pinned; // [node]; NULL when none is
+    bool *pinned;              // [node]; NULL when none is
+    struct LatentBody *latent; // or NULL: what its nodes follow
 
     // What soft_body_prepare derives.
     Vec3 center;       // of its material
@@ -55,8 +56,9 @@ struct SoftBody {
     int *places, reach; // as in a NodeMatrix of its edges
 };
 
-// Both are false when memory runs out. The second is part of the first.
+// False: out of memory. The other two are parts of the first.
 bool soft_body_prepare(Arena *arena, SoftBody *soft);
+void soft_body_measure(SoftBody *soft);
 bool soft_surface_create(Arena *arena, const Lattice *lattice, SoftSurface *surface);
 
 // Whether a node may touch this face of its own body, which it may not if the two are neighbours.

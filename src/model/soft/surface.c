@@ -46,7 +46,7 @@ static bool is_sharp(const Lattice *lattice, const Lists *node_faces, int face, 
 static void list_probes(const Lattice *lattice, const Lists *node_faces, SoftSurface *surface) {
     int count = 0;
     for (int i = 0; i < lattice->node_count; i++) {
-        if (lattice->face_count && node_faces->starts[i] == node_faces->starts[i + 1])
+        if (lattice->cell_count && node_faces->starts[i] == node_faces->starts[i + 1])
             continue;
         if (surface->probes)
             surface->probes[count] =

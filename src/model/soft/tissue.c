@@ -2,6 +2,7 @@
 
 #include "base/random.h"
 #include "math/dense.h"
+#include "model/latent/latent_state.h"
 
 static bool create_scratch(Arena *arena, size_t nodes, TissueScratch *scratch) {
     bool created = (scratch->fields = ARENA_LINES(arena, Pack, nodes * FIELD_SCRATCH));
@@ -56,15 +57,18 @@ bool tissues_create(Arena *arena, Model *model) {
                      .scratch = scratch,
                      .masses = masses + soft->first_node,
                      .inverse_masses = model->inverse_node_masses + soft->first_node};
-        if (!create_fields(arena, &model->tissues[k]))
+        if (!create_fields(arena, &model->tissues[k]) ||
+            (soft->latent && !latent_model_create(arena, &model->tissues[k])))
             return false;
     }
     return true;
 }
 
 void tissues_free(Model *model) {
-    for (int k = 0; model->tissues && k < model->scene->soft_count; k++)
+    for (int k = 0; model->tissues && k < model->scene->soft_count; k++) {
         arena_free(&model->tissues[k].gain_arena);
+        latent_model_free(model->tissues[k].latent);
+    }
 }
 
 static void evaluate_masses(Tape *tape, const Model *model, Tissue *tissue) {
@@ -130,7 +134,7 @@ bool tissues_evaluate(Tape *tape, Model *model) {
         Tissue *tissue = &model->tissues[k];
         if (tissue_is_absent(model, tissue))
             continue;
-        evaluate_masses(tape, model, tissue);
+        (tissue->latent ? latent_evaluate_masses : evaluate_masses)(tape, model, tissue);
         model->bodies[tissue->soft->body].mass = tissue->mass;
         for (int c = 0; c < SKIN_WIDTH; c++)
             tissue->skin.base[c] = real(1);
@@ -145,7 +149,8 @@ bool tissues_evaluate(Tape *tape, Model *model) {
             if (tissue->fields[f].singles)
                 fill_singles(&tissue->fields[f]);
         }
-        tissue_find_rates(tissue);
+        if (!tissue->latent)
+            tissue_find_rates(tissue);
     }
     return true;
 }

@@ -27,6 +27,8 @@ typedef struct {
     Pack *fields;
 } TissueScratch;
 
+typedef struct LatentModel LatentModel;
+
 struct Tissue {
     const SoftBody *soft;
     const TissueScratch *scratch;
@@ -36,6 +38,7 @@ struct Tissue {
     Field fields[MOST_FIELDS];
     int field_count;
     Skin skin;
+    LatentModel *latent; // or NULL
 
     // At rest, in 1/s: the frequency and the decay rate of its fastest modes, and the frequency of
     // a uniform shear.

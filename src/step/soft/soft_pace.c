@@ -15,6 +15,7 @@ enum { MOST_EASINGS = 7 };
 // Angles of a swing in one step. These three keep the energy to a hundredth: of the fastest mode,
 // of a light contact, and of the bound on all of a node's contacts.
 static const double MODE_ANGLE = 0.8, CONTACT_ANGLE = 0.4, CROWD_ANGLE = 0.6;
+static const double LATENT_ANGLE = 0.5; // of either of the last two
 
 // On the implicit route: of a uniform shear, which is several times as fast as the slowest mode.
 static const double SHEAR_ANGLE = 2.5;
@@ -104,6 +105,9 @@ static double implicit_pace(const Simulation *simulation, const Tissue *tissue) 
 // holds its angular momentum exactly, wherever that is cheaper in contact.
 static double body_pace(const Simulation *simulation, const Tissue *tissue) {
     const SoftBody *soft = tissue->soft;
+    if (soft->latent)
+        return larger(sqrt(contact_square(simulation, tissue)) / LATENT_ANGLE,
+                      latent_pace(simulation, soft));
     double pace = explicit_pace(simulation, tissue), reach = implicit_reach(tissue);
     double light = contact_frequency(soft->lattice.spacing) / CONTACT_ANGLE;
     double contact = simulation->state.soft.is_near
@@ -122,6 +126,14 @@ static double body_pace(const Simulation *simulation, const Tissue *tissue) {
     return larger(pace, contact);
 }
 
+// A latent body does not touch itself.
+static bool has_contacts(const Scene *scene) {
+    for (int b = 0; b < scene->body_count; b++)
+        if (scene->bodies[b].part_count)
+            return true;
+    return scene->soft_count > 1 || !scene->softs->latent;
+}
+
 // A pace rises at once and falls slowly, since one that changed to and fro would add energy.
 double soft_pace(Simulation *simulation, const SoftBody **hastiest) {
     const Model *model = simulation->model;
@@ -135,9 +147,10 @@ double soft_pace(Simulation *simulation, const SoftBody **hastiest) {
             *hastiest = tissue->soft;
         }
     }
-    pace = larger(2 * soft->speed /
-                      ((soft->is_near ? NEAR_TRAVEL : FAR_TRAVEL) * nearby_margin(model)),
-                  pace);
+    if (has_contacts(model->scene))
+        pace = larger(2 * soft->speed /
+                          ((soft->is_near ? NEAR_TRAVEL : FAR_TRAVEL) * nearby_margin(model)),
+                      pace);
     soft->pace =
         larger(soft->struggles ? 2 * soft->pace
                                : smaller(soft->pace / (1 + soft->step / PACE_MEMORY), 4 * pace),

@@ -1,5 +1,6 @@
 // Parts soft bodies from what they overlap at the start, by moving whole bodies. Their contacts
 // would otherwise throw them apart.
+#include "model/part.h"
 #include "step/soft/soft_step.h"
 
 enum { MOST_MOVES = 1000 };
@@ -8,7 +9,7 @@ static const double SLIGHT = 0.01; // in spacings
 static bool can_move(const Model *model, int body) {
     const SoftBody *soft = model->scene->bodies[body].soft;
     if (soft)
-        return !soft->pinned;
+        return soft->latent ? !soft->latent->weld : !soft->pinned;
     for (int k = 0; k < model->jointed_count; k++)
         if (model->jointed[k].a == body || model->jointed[k].b == body)
             return false;
@@ -31,6 +32,10 @@ static void move_body(Simulation *simulation, int body, Real3 by) {
     Real3 *position = &simulation->state.frames[body].pose.position;
     if (!soft)
         *position = real3_add(simulation->tape, *position, by);
+    if (soft && soft->latent) {
+        Latent latent = latent_of(simulation->model, &simulation->state.nodes, soft);
+        latent.state->at.position = vec3_add(latent.state->at.position, by.value);
+    }
     for (int i = 0; soft && i < soft->lattice.node_count; i++)
         vectors_add_at(simulation->tape, simulation->state.nodes.positions, soft->first_node + i,
                        real(1), by);
@@ -57,8 +62,22 @@ static bool part(Simulation *simulation, const Squeeze *squeeze) {
     return true;
 }
 
+// A weld places a latent body, whatever position is written.
+static void check_welds(const Model *model, Settling *settling) {
+    for (int k = 0; k < model->scene->soft_count; k++) {
+        const SoftBody *soft = &model->scene->softs[k];
+        const Placement *written = &model->scene->bodies[soft->body].placement;
+        Vec3 moved = vec3_sub(placement_pose(NULL, model->numbers, written, false).position.value,
+                              model->bodies[soft->body].start.pose.position.value);
+        if (soft->latent && soft->latent->weld && written->position[0] &&
+            vec3_length(moved) > SLIGHT * soft->lattice.spacing)
+            settling->violated = soft->latent->weld;
+    }
+}
+
 bool soft_settle(Simulation *simulation, Settling *settling) {
     const SceneBody *bodies = simulation->model->scene->bodies;
+    check_welds(simulation->model, settling);
     for (int moves = 0; moves < MOST_MOVES; moves++) {
         Squeeze squeeze;
         if (!soft_measure_contacts(simulation, &squeeze))

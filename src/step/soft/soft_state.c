@@ -18,6 +18,9 @@ bool soft_work_create(Arena *arena, const Scene *scene, Workspace *workspace) {
                        .node_losses = ARENA_TAKE(arena, Vec3, nodes),
                        .body_losses = ARENA_TAKE(arena, Load, bodies),
                        .before = ARENA_TAKE(arena, Frame, bodies)};
+    for (int k = 0; k < scene->soft_count && !work->touched; k++)
+        if (scene->softs[k].latent && !(work->touched = ARENA_NEW(arena, bool, nodes)))
+            return false;
     return work->middles && work->impulses && work->crowding && work->turns && work->factors &&
            work->spare[0] && work->spare[1] && work->start && work->node_losses &&
            work->body_losses && work->before;
@@ -49,7 +52,9 @@ void soft_reset(Simulation *simulation) {
     for (int k = 0; k < scene->soft_count; k++) {
         const SoftBody *soft = &scene->softs[k];
         state->soft.stiffenings[k] = work->factors[k].span = 0;
-        if (!model->bodies[soft->body].absent)
+        if (!model->bodies[soft->body].absent && soft->latent)
+            latent_reset(simulation, soft);
+        else if (!model->bodies[soft->body].absent)
             nodes_add_placed(simulation->tape, soft, &model->bodies[soft->body].start, NULL, 1,
                              false, nodes_of(&state->nodes, soft));
     }
@@ -85,7 +90,9 @@ bool soft_add_energy(Simulation *simulation, Energy *energy) {
     const Model *model = simulation->model;
     for (const Tissue *tissue = model->tissues; tissue < model->tissues + model->scene->soft_count;
          tissue++) {
-        if (tissue_is_absent(model, tissue))
+        if (!tissue_is_absent(model, tissue) && tissue->latent)
+            latent_add_energy(simulation, tissue->soft, energy);
+        if (tissue_is_absent(model, tissue) || tissue->latent)
             continue;
         Nodes own = nodes_of(&simulation->state.nodes, tissue->soft);
         energy->potential += soft_own_energy(tissue, own, &energy->kinetic);

@@ -57,6 +57,10 @@ static void note_damping(const SoftSubstep *step, const Tissue *tissue, Nodes ow
 }
 
 static void begin_body(const SoftSubstep *step, const Tissue *tissue, SoftTurn *turn) {
+    if (tissue->latent) {
+        latent_begin(step->simulation, tissue->soft, step->h, &turn->latent);
+        return;
+    }
     Nodes own = nodes_of_tissue(step, tissue);
     bool books = step->simulation->keeps_ledger;
     turn->is_implicit = tissue->soft->route == ROUTE_IMPLICIT ||
@@ -93,6 +97,9 @@ static void book_implicit(const SoftSubstep *step, const Tissue *tissue, const S
 
 static bool end_body(const SoftSubstep *step, const Tissue *tissue, const SoftTurn *turn) {
     Nodes own = nodes_of_tissue(step, tissue);
+    if (tissue->latent)
+        return latent_end(step->simulation, tissue->soft, step->h, step->work->touched,
+                          &turn->latent);
     if (!turn->is_implicit) {
         vectors_add(step->tape, own.positions, step->h / 2, own.velocities);
         return true;
@@ -125,6 +132,20 @@ static bool update_graph(const SoftSubstep *step) {
     return true;
 }
 
+// A latent body must know which of its nodes touch before any of them is kicked.
+static bool meet_latent_bodies(const SoftSubstep *step, Squeeze trial) {
+    const Scene *scene = step->model->scene;
+    trial.duration = 0;
+    trial.touched = memset(step->work->touched, 0, (size_t)scene->node_count * sizeof(bool));
+    if (!squeeze_contacts(NULL, &step->work->nearby, &trial))
+        return false;
+    for (int k = 0; k < scene->soft_count; k++)
+        if (scene->softs[k].latent && !tissue_is_absent(step->model, &step->model->tissues[k]))
+            latent_meet(step->simulation, &scene->softs[k], step->h, trial.touched,
+                        &step->work->turns[k].latent);
+    return true;
+}
+
 static bool kick_by_contacts(const SoftSubstep *step) {
     Simulation *simulation = step->simulation;
     const Scene *scene = step->model->scene;
@@ -153,7 +174,8 @@ static bool kick_by_contacts(const SoftSubstep *step) {
                        .sinkings = state->soft.sinkings,
                        .step = state->soft.step_count,
                        .closing = state->soft.speed * (state->soft.step + step->h)};
-    if (!squeeze_contacts(step->tape, &work->nearby, &squeeze))
+    if ((work->touched && !meet_latent_bodies(step, squeeze)) ||
+        !squeeze_contacts(step->tape, &work->nearby, &squeeze))
         return false;
     simulation->impacts += squeeze.most_crowding > 0 && state->soft.crowding == 0;
     state->soft.crowding = squeeze.most_crowding;
@@ -183,7 +205,8 @@ static void close_ledger(const SoftSubstep *step, double time) {
     double gain = 0;
     for (const SoftBody *soft = scene->softs; soft < scene->softs + scene->soft_count; soft++) {
         const Vec3 *pushes = script_pushes(step->simulation->script, soft->body, time);
-        for (int i = 0, node = soft->first_node; i < soft->lattice.node_count; i++, node++) {
+        for (int i = 0, node = soft->first_node; !soft->latent && i < soft->lattice.node_count;
+             i++, node++) {
             Vec3 moved = vec3_sub(state->nodes.positions.values[node], step->work->start[node]);
             gain += vec3_dot(step->work->node_losses[node], moved) / step->h;
             state->work += vec3_dot(
@@ -237,11 +260,11 @@ static const SoftBody *find_diverged(const Simulation *simulation) {
 }
 
 static bool fail_diverged(Context *context, const Simulation *simulation, const SoftBody *soft) {
-    return FAIL_RUN(
-        context,
-        "the run diverged at t = %.6g s: the soft body '%s' needs steps under %g s; look "
-        "for a force, a speed or a stiffness that is far too large for its mass",
-        simulation->state.time, simulation->model->scene->bodies[soft->body].name, SHORTEST_STEP);
+    return FAIL_RUN(context,
+                    "the run diverged at t = %.6g s: the %s body '%s' needs steps under %g s; look "
+                    "for a force, a speed or a stiffness that is far too large for its mass",
+                    simulation->state.time, soft->latent ? "latent" : "soft",
+                    simulation->model->scene->bodies[soft->body].name, SHORTEST_STEP);
 }
 
 // The first pace of a run must know whether anything is near.
@@ -270,6 +293,9 @@ bool step_soft(Context *context, Simulation *simulation, double until) {
         if (!take_substep(context, &step, count > 1 ? state->time + step.h : until))
             return false;
     }
+    for (int k = 0; k < step.model->scene->soft_count; k++)
+        if (step.model->tissues[k].latent && !tissue_is_absent(step.model, &step.model->tissues[k]))
+            latent_catch_up(simulation, step.model->tissues[k].soft);
     const SoftBody *diverged = find_diverged(simulation);
     return !diverged || fail_diverged(context, simulation, diverged);
 }

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "contact/soft/squeeze.h"
+#include "step/latent/latent_step.h"
 #include "step/workspace.h"
 
 // One body's matrix M + span^2 K + span D, which is kept for as long as it serves.
@@ -20,6 +21,7 @@ typedef struct {
     bool is_implicit;
     Vectors first; // then: its velocities at the start,
     double energy; // and for the ledger its own energy
+    LatentTurn latent;
 } SoftTurn;
 
 struct SoftWork {
@@ -29,6 +31,7 @@ struct SoftWork {
     Frame *middles;      // [body]: halfway through the substep
     Load *impulses;      // [body]
     double *crowding;    // [node, then body]
+    bool *touched;       // NULL without latent bodies; or [node]
     SoftTurn *turns;     // [soft body]
     SoftFactor *factors; // [soft body]
     Vec3 *spare[2];      // [node]: for the implicit route

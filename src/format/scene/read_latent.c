@@ -1,0 +1,249 @@
+// Latent bodies: their mesh, their decoder and their start, and the weld and the losses that may
+// name them. The decoder is made as the scene is read, so the mesh's size must be a constant.
+#include "format/kinematics_file.h"
+#include "format/recording/recording_file.h"
+#include "format/scene/paths.h"
+#include "format/scene/reader.h"
+#include "model/joint.h"
+#include "model/latent/latent_state.h"
+#include "model/part.h"
+#include "model/soft/material.h"
+
+enum { FEWEST_NODES = 8, MOST_LATENT_NODES = 20000 };
+static const double LEAST_LOSS = -14, MOST_LOSS = 6; // as logarithms
+
+static bool evaluate_nothing(Tape *tape, const Model *model, Tissue *tissue) {
+    (void)tape, (void)model, (void)tissue;
+    return true;
+}
+
+static const MaterialKind WITHOUT_FIELDS = {.name = "none", .evaluate = evaluate_nothing};
+static const SceneMaterial NO_MATERIAL = {.name = "none", .kind = &WITHOUT_FIELDS};
+
+bool is_latent_body(const Node *node) {
+    const Node *kind = node_get(node, "kind");
+    return kind && strcmp(kind->text, "latent") == 0;
+}
+
+bool names_latent_body(const Reader *reader, const Node *names) {
+    for (int k = 0; k < node_item_count(names); k++)
+        if (is_latent_body(node_get(reader->bodies, node_item(names, k)->text)))
+            return true;
+    return false;
+}
+
+// Tells of the failure of a file that `node` names.
+static bool fail_with(Reader *reader, const Node *node, const Context *own) {
+    return own->status == STATUS_BAD_INPUT ? FAIL_AT(reader->source, node, "%s", own->message)
+                                           : FAIL_RUN(reader->source->context, "%s", own->message);
+}
+
+static bool read_path(Reader *reader, const Node *node, const char **path) {
+    const char *written = "";
+    if (!read_word(reader->source, node, &written))
+        return false;
+    *path = strcmp(written, "builtin") == 0
+                ? written
+                : path_beside(&reader->scene->arena, reader->scene->path, written);
+    return *path || FAIL_MEMORY(reader->source->context);
+}
+
+static bool read_one_mesh(Reader *reader, const Node *node, Shape *shape) {
+    const Scene *scene = reader->scene;
+    SceneBody solid = {0};
+    Real *numbers;
+    if (!read_shape(reader, node, &solid) || !READER_NEW(reader, numbers, scene->number_count))
+        return false;
+    if (solid.part_count != 1 || !solid.parts->mesh || !solid.parts->mesh->triangle_count)
+        return FAIL_AT(reader->source, node,
+                       "a latent body's shape is one mesh with faces; write {mesh: FILE}");
+    const ScenePart *part = solid.parts;
+    const NumberId *move = part->placement.position, *turn = part->placement.turn;
+    const NumberId ids[] = {*part->size, move[0], move[1], move[2],
+                            turn[0],     turn[1], turn[2], turn[3]};
+    for (size_t k = 0; k < sizeof ids / sizeof *ids; k++) {
+        const Number *number = &scene->numbers[ids[k]];
+        numbers[ids[k]] = real(number->value);
+        if (number->free || number->column)
+            return FAIL_AT(reader->source, node,
+                           "a latent body is prepared once, so %s cannot be fitted or read from "
+                           "the table; write a number",
+                           number->name);
+    }
+    *shape = part_shape(NULL, numbers, part, false);
+    return true;
+}
+
+static bool read_count(Reader *reader, const Node *node, int least, int most, int *count) {
+    double value = *count;
+    if (!read_constant(reader, node, &value))
+        return false;
+    if (node && !(value >= least && value <= most && value == floor(value)))
+        return FAIL_AT(reader->source, node, "%g is impossible; write a whole number from %d to %d",
+                       value, least, most);
+    *count = (int)value;
+    return true;
+}
+
+static bool read_decoder(Reader *reader, const Node *body, LatentBody *latent) {
+    const Node *file = node_get(body, "kinematics"), *written = node_get(body, "modes");
+    const Mesh *mesh = latent->mesh;
+    const char *path;
+    int modes = 0;
+    Decoder *decoder;
+    if (!read_count(reader, written, 1, MOST_MODES, &modes) || !read_path(reader, file, &path) ||
+        !READER_NEW(reader, decoder, 1))
+        return false;
+    Context own = {.threads = 1};
+    Kinematics *model = kinematics_read(&own, path);
+    if (!model)
+        return fail_with(reader, file, &own);
+    Poses rest = {.points = mesh->points,
+                  .faces = mesh->triangles,
+                  .frame_count = 1,
+                  .point_count = mesh->point_count,
+                  .face_count = mesh->triangle_count,
+                  .name = mesh->path};
+    bool made = kinematics_decoder(&own, &reader->scene->arena, model, &rest, modes, decoder);
+    kinematics_free(model);
+    latent->decoder = decoder;
+    return made || fail_with(reader, written ? written : file, &own);
+}
+
+static bool read_pose(Reader *reader, const Node *node, const Mesh *mesh, Vec3 **pose) {
+    const char *path;
+    Context own = {0};
+    int count;
+    if (!node)
+        return true;
+    if (!read_path(reader, node, &path))
+        return false;
+    if (!points_read(&own, &reader->scene->arena, path, pose, &count))
+        return fail_with(reader, node, &own);
+    return count == mesh->point_count ||
+           FAIL_AT(reader->source, node,
+                   "%s has %d points, and the mesh %s has %d; give a place for each of the mesh's "
+                   "points, in their order",
+                   path, count, mesh->path, mesh->point_count);
+}
+
+static bool read_make(Reader *reader, const Node *node, SoftBody *soft, LatentBody *latent) {
+    int material = 0;
+    if (node_get(node, "stiffness") && !node_get(node, "material"))
+        return FAIL_AT(reader->source, node_get(node, "stiffness"),
+                       "this scales the body's material, and it has none; add `material`");
+    if (node_get(node, "density") && !(latent->mesh->moments.volume > 0))
+        return FAIL_AT(reader->source, node_get(node, "density"),
+                       "this mesh encloses no volume; write `mass` instead");
+    if (node_get(node, "material") && !read_material_name(reader, node, &material))
+        return false;
+    soft->material =
+        node_get(node, "material") ? &reader->scene->materials[material] : &NO_MATERIAL;
+    return read_number(reader, node_get(node, "stiffness"), (Use){"", DOMAIN_POSITIVE},
+                       &soft->stiffness) &&
+           read_number(reader, node_get(node, "damping"), (Use){"1/s", DOMAIN_NOT_NEGATIVE},
+                       &latent->damping);
+}
+
+static bool add_to_scene(Reader *reader, const Node *node, SoftBody *soft, SceneBody *body) {
+    Scene *scene = reader->scene;
+    body->soft = soft;
+    body->spins = true;
+    body->motion = MOTION_FIXED;
+    body->point_count = soft->latent->mesh->point_count;
+    soft->first_node = scene->node_count;
+    soft->first_probe = scene->probe_count;
+    scene->node_count += soft->lattice.node_count + LATENT_STATE_NODES;
+    scene->probe_count += soft->surface.probe_count;
+    scene->point_count += body->point_count;
+    return larger(scene->node_count, scene->point_count) <= MOST_NODES ||
+           FAIL_AT(reader->source, node,
+                   "the scene's bodies have over %d points or nodes in all; use fewer", MOST_NODES);
+}
+
+bool read_latent_body(Reader *reader, const Node *node, SceneBody *body) {
+    Scene *scene = reader->scene;
+    SoftBody *soft = &scene->softs[scene->soft_count++];
+    LatentBody *latent;
+    Shape shape;
+    Vec3 *pose = NULL;
+    int nodes = 0;
+    if (scene->dimensions != 3)
+        return FAIL_AT(reader->source, node,
+                       "a latent body needs three dimensions; remove `dimensions: 2`");
+    if (!expect_keys(
+            reader->source, node,
+            (Vocabulary){.known = WORDS("kind", "shape", "kinematics", "modes", "pose", "mass",
+                                        "density", "material", "stiffness", "damping", "nodes",
+                                        "position", "orientation", "velocity", "spin")}) ||
+        !require_key(reader->source, node, "shape", "{mesh: FILE}") ||
+        !require_key(reader->source, node, "kinematics", "builtin") ||
+        !read_one_mesh(reader, node_get(node, "shape"), &shape) || !READER_NEW(reader, latent, 1))
+        return false;
+    soft->body = (int)(body - scene->bodies);
+    latent->mesh = shape.mesh;
+    if (!read_count(reader, node_get(node, "nodes"), FEWEST_NODES, MOST_LATENT_NODES, &nodes) ||
+        !read_make(reader, node, soft, latent) ||
+        !read_pose(reader, node_get(node, "pose"), shape.mesh, &pose) ||
+        !read_decoder(reader, node, latent))
+        return false;
+    LatticeResult result = latent_body_prepare(&scene->arena, latent, &shape, nodes, pose, soft);
+    if (result == LATTICE_NO_MEMORY)
+        return FAIL_MEMORY(reader->source->context);
+    if (result != LATTICE_MADE)
+        return FAIL_AT(reader->source, node_get(node, "shape"),
+                       "this mesh encloses no volume for a material to fill; give it a thickness, "
+                       "or remove `material`");
+    return add_to_scene(reader, node, soft, body);
+}
+
+static LatentBody *latent_at(const Scene *scene, int body) {
+    return body != WORLD && scene->bodies[body].soft ? scene->bodies[body].soft->latent : NULL;
+}
+
+bool read_latent_weld(Reader *reader, const Node *node, const SceneJoint *joint) {
+    const Scene *scene = reader->scene;
+    int end = !latent_at(scene, joint->bodies[0]), other = joint->bodies[!end];
+    if (joint->kind != &JOINT_WELD || (other != WORLD && body_moves(&scene->bodies[other])))
+        return FAIL_AT(reader->source, node,
+                       "a latent body takes only a `weld` to `world` or to a fixed body; show any "
+                       "other joint in the poses that its kinematics learn from");
+    LatentBody *latent = latent_at(scene, joint->bodies[end]);
+    if (latent->weld)
+        return FAIL_AT(reader->source, node, "\"%s\" holds this body already; remove one of them",
+                       latent->weld->name);
+    latent->weld = joint;
+    return true;
+}
+
+// They are stored as weights, after one that is unused since no weight of a number is the first.
+bool read_latent_losses(Reader *reader, const Node *node, SceneTerm *term) {
+    static const char *const NAMES[LOSS_COUNT] = {"viscous", "dry", "quadratic"};
+    Scene *scene = reader->scene;
+    const Node *of = node_get(node, "of");
+    if (term->kind->energy || node_item_count(of) != 1)
+        return FAIL_AT(reader->source, of,
+                       "a latent body learns its energy as a `material`, and its losses as a "
+                       "`dissipation` of it alone; write one of those");
+    term->body_count = 1;
+    if (!READER_NEW(reader, term->bodies, 1) ||
+        !read_body_name(reader, node_item(of, 0), false, term->bodies))
+        return false;
+    NumberId *losses = latent_at(scene, *term->bodies)->learned_losses;
+    if (*losses)
+        return FAIL_AT(reader->source, of, "this body has a `dissipation` already; remove one");
+    if (!add_weights(reader, node, "losses of a latent body", 1 + LOSS_COUNT))
+        return false;
+    for (int k = 0; k < LOSS_COUNT; k++) {
+        const char *name = arena_format(&scene->arena, "forces.%s's %s loss", term->name, NAMES[k]);
+        if (!add_default(reader, name, (Use){"", DOMAIN_ANY}, 0, &losses[k]))
+            return false;
+        Number *number = &scene->numbers[losses[k]];
+        number->free = true;
+        number->line = term->line;
+        number->min = LEAST_LOSS;
+        number->max = MOST_LOSS;
+        number->weight = scene->weight_count - LOSS_COUNT + k;
+    }
+    return true;
+}
