@@ -10,7 +10,8 @@
 #define FITTED "gravity: {fit: 9.81}\ncontact: {friction: {fit: 0.4}, restitution: {fit: 0.3}}\n"
 #define TIP "markers: {tip: {body: a, at: {fit: [0.01, 0.04, -0.3]}}}\n"
 
-// A flap is spun into the end of its range; a held one is struck; a bar and a flap meet the floor.
+// A flap is spun into the end of its range; a held one is struck; a bar and a flap meet the floor;
+// and a hinged flap, with a weight and a spring on it, reaches its limit.
 static const char *const SCENES[] = {
     FITTED "bodies: {a: {" FLAP ", modes: 3, pose: open.npy, mass: {fit: 2}, damping: {fit: 0.5}, "
            "spin: [2, 1, 12]}}\nforces: {losses: {kind: dissipation, of: [a]}}\n" TIP,
@@ -26,7 +27,18 @@ static const char *const SCENES[] = {
     ", modes: 2, material: m, nodes: 20, mass: {fit: 2}, position: [0, 0, 0.07],\n"
     "    orientation: [1, 0.03, 0.03, 0], velocity: [0.3, 0.1, -0.5], spin: [0, 1, 2]}\n" TIP,
     FITTED ON_A_FLOOR "  a: {" FLAP ", modes: 2, pose: open.npy, mass: {fit: 2}, position: [0, 0, "
-                      "0.24],\n    orientation: [1, 0.03, 0, 0], velocity: [0.3, 0.1, -1]}\n" TIP};
+                      "0.24],\n    orientation: [1, 0.03, 0, 0], velocity: [0.3, 0.1, -1]}\n" TIP,
+    FITTED "bodies: {a: {" FLAP ", modes: 2, mass: {fit: 2}},\n"
+           "  bob: {shape: {sphere: 0.03}, mass: {fit: 0.2}, position: [0.21, 0.1, -0.4], "
+           "velocity: [0, 1, -1]}}\n"
+           "joints:\n  pivot: {kind: hinge, between: [world, a], at: [[0, 0, 0.1], [0, 0, 0.1]], "
+           "axis: [1, 1, 0],\n    rate: {fit: 2}, damping: {fit: 0.02}, friction: {fit: 0.01}, "
+           "limits: [-1, {fit: 0.07}]}\n"
+           "  cord: {kind: rod, between: [a, bob], at: [[0, 0.1, -0.4], [0, 0, 0.01]], length: "
+           "{fit: 0.2}}\n"
+           "forces:\n  closer: {kind: spring, between: [a, world], at: [[0, 0, -0.3], [1, 0, 0]], "
+           "stiffness: {fit: 3}, damping: 0.1}\n  air: {kind: drag, of: [a], quadratic: {fit: "
+           "0.5}}\n" TIP};
 
 enum { SCENE_COUNT = sizeof SCENES / sizeof *SCENES, ROWS = 4 };
 
@@ -37,15 +49,16 @@ static void adjoints_agree_with_differences(void **state) {
               "markers.tip.at.0"),
         NAMES("height", "gravity", "ball.velocity", "bodies.a.mass", "contact.friction"),
         NAMES("materials.m.young", "materials.m.damping", "a.velocity", "bodies.a.mass"),
-        NAMES("a.position", "a.spin", "contact.friction", "contact.restitution", "gravity")};
+        NAMES("a.position", "a.spin", "contact.friction", "contact.restitution", "gravity"),
+        NAMES("pivot.rate", "pivot.torque", "joints.pivot.damping", "joints.cord.length",
+              "forces.closer.stiffness", "bodies.bob.mass", "bob.position")};
     for (int k = 0; k < SCENE_COUNT; k++) {
-        Probe *probe = probe_create(SCENES[k], k ? 0.06 : 0.4, 50, varied[k],
+        Probe *probe = probe_create(SCENES[k], k ? 0.06 : 0.4, k ? 50 : 5, varied[k],
                                     NAMES("tip.z", "tip.vx", "tip.y", "a.qy", "a.wx"));
         for (size_t cell = 0; cell < probe->rows * probe->columns; cell++)
             probe->adjoints[cell] = 1;
         probe_pull(probe);
-        for (size_t i = 0;
-             i<probe->size; i += probe->size> 30 && i > 6 ? 1 + (i % 7 == 0) * 9 : 1) {
+        for (size_t i = 0; i < probe->size; i++) {
             double scale = probe->values[i] != 0 ? fabs(probe->values[i]) : 1;
             double expected = scale * probe_difference(probe, i, 1e-6 * scale);
             assert_near(scale * probe->gradient[i], expected, 1e-3 * (fabs(expected) + 0.01));

@@ -10,19 +10,6 @@
 static const double FLAP_SHARE =
     FLAP_LENGTH * FLAP_WIDTH / (FLAP_LENGTH * FLAP_WIDTH + FLAP_BOX_AREA);
 
-// Between its first and its last rise through `level`.
-static double period_of(const Recording *run, const char *column, double level) {
-    const double *values = values_of(run, column);
-    double first = NAN, last = NAN, count = -1;
-    for (size_t k = 1; k < run->row_count; k++)
-        if (values[k - 1] < level && values[k] >= level) {
-            last = run->time[k] - (run->time[k] - run->time[k - 1]) * (values[k] - level) /
-                                      (values[k] - values[k - 1]);
-            first = ++count == 0 ? last : first;
-        }
-    return (last - first) / count;
-}
-
 static Vec3 flap_center(const Recording *run, const char *ending, size_t row) {
     Vec3 sum = {0};
     for (int p = 0; p < FLAP_POINTS; p++)
@@ -204,7 +191,8 @@ static void what_cannot_be_done_is_refused(void **state) {
         {"a: {" BAR ", pose: open.npy}}", "has 12 points"},
         {"a: {" BAR ", stiffness: 2}}", "add `material`"},
         {"a: {shape: {mesh: bar.obj}, modes: 2}}", "kind: latent"},
-        {"a: {" BAR "}}\njoints: {j: {kind: ball, between: [world, a]}}", "only a `weld`"},
+        {"a: {" BAR "}}\njoints: {j: {kind: hinge, between: [world, a], armature: 1}}",
+         "no armature"},
         {"a: {" BAR "}}\nforces: {f: {kind: potential, of: [a]}}", "as a `material`"},
     };
     for (size_t k = 0; k < sizeof cases / sizeof *cases; k++) {

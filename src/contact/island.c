@@ -122,7 +122,8 @@ static void sort_joint(const Sorter *sorter, const SceneJoint *joint) {
     Island *island = NULL;
     for (int end = 0; end < joint->kind->body_count; end++) {
         int body = joint->bodies[end];
-        if (body != WORLD && sorter->model->bodies[body].absent)
+        if (is_soft(sorter->model->scene, body) ||
+            (body != WORLD && sorter->model->bodies[body].absent))
             return;
         island = island ? island : island_of_either(sorter, body, body);
     }
@@ -151,7 +152,7 @@ static void sort_members(const Sorter *sorter, const BodyPair *pairs, int pair_c
     for (int j = 0; j < scene->joint_count; j++)
         sort_joint(sorter, &scene->joints[j]);
     for (const SceneTerm *term = scene->terms; term != scene->terms + scene->term_count; term++) {
-        if (term->kind->scope == TERM_BETWEEN)
+        if (term->kind->scope == TERM_BETWEEN && !term->bases[0] && !term->bases[1])
             sort_term(sorter, term, term->bodies[0], term->bodies[1]);
         if (term->learned)
             sort_term(sorter, term, first_member(sorter->model, term->learned), WORLD);

@@ -151,7 +151,7 @@ static void take_origins(const Simulation *simulation, Frame *frames) {
         frames[b] = (Frame){
             {origin.position, frame->pose.rotation}, origin.velocity, frame->spin, frame->angle};
         const SoftBody *soft = simulation->model->scene->bodies[b].soft;
-        if (soft && !soft->pinned && !simulation->model->bodies[b].absent)
+        if (soft && (soft->latent || !soft->pinned) && !simulation->model->bodies[b].absent)
             frames[b] = soft_frame(simulation->model, &simulation->state.nodes, soft);
     }
 }

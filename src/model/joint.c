@@ -94,7 +94,8 @@ void linkage_axes(const Linkage *linkage, Rotation rotation, Real3 axes[3]) {
 
 static void add_grip(const Linkage *linkage, Coordinate *coordinate, int end, Grip grip) {
     grip.body = linkage->joint->bodies[end];
-    if (grip.body != WORLD && linkage->model->bodies[grip.body].motion != MOTION_FIXED)
+    if (is_soft(linkage->model->scene, grip.body) ||
+        (grip.body != WORLD && linkage->model->bodies[grip.body].motion != MOTION_FIXED))
         coordinate->grips[coordinate->grip_count++] = grip;
 }
 

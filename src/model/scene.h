@@ -116,6 +116,7 @@ typedef struct {
     int dial;
     int placed_end; // which of its bodies it places, or -1
     NumberId at[MOST_JOINT_BODIES][3];
+    const double *bases[2]; // NULL; or the point of a latent body that an end holds
     NumberId axis[3];
     Placement turn; // its `orientation`
     NumberId length;
@@ -134,6 +135,7 @@ typedef struct {
     int *bodies; // `between` (two, either may be WORLD) or `of`
     int body_count;
     NumberId at[2][3];                   // with `between`: a point in each body's frame
+    const double *bases[2];              // as a joint's
     NumberId numbers[MOST_TERM_NUMBERS]; // in the order of the kind's fields
     const Learned *learned;              // or NULL
 } SceneTerm;
@@ -200,3 +202,8 @@ typedef struct Scene {
     RecordingRules recording;
     const Table *table; // `recording.table`, loaded; or NULL
 } Scene;
+
+// Or latent.
+static inline bool is_soft(const Scene *scene, int body) {
+    return body != WORLD && scene->bodies[body].soft;
+}

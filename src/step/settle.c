@@ -1,5 +1,6 @@
 // Makes a start state possible: overlapping bodies are moved apart, by the least mass-weighted
 // motion, and their velocities are left alone. Contacts may also be seated: closed, and at rest.
+#include "step/latent/ties.h"
 #include "step/settle_joints.h"
 #include "step/soft/soft_step.h"
 
@@ -128,6 +129,8 @@ bool simulation_settle(Context *context, Simulation *simulation, double seat, Se
         if ((seat > 0 || islands->items[k].joint_count) &&
             !match_velocities(simulation, &islands->items[k], seat, settling))
             return FAIL_MEMORY(context);
+    if (workspace->soft)
+        settle_latent_joints(simulation, settling);
     return true;
 }
 

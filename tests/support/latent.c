@@ -28,6 +28,18 @@ int write_latent_objects(void **state) {
     return 0;
 }
 
+double period_of(const Recording *run, const char *column, double level) {
+    const double *values = values_of(run, column);
+    double first = NAN, last = NAN, count = -1;
+    for (size_t k = 1; k < run->row_count; k++)
+        if (values[k - 1] < level && values[k] >= level) {
+            last = run->time[k] - (run->time[k] - run->time[k - 1]) * (values[k] - level) /
+                                      (values[k] - values[k - 1]);
+            first = ++count == 0 ? last : first;
+        }
+    return (last - first) / count;
+}
+
 static const double FLAP_TWISTS[3][2 * TWIST_NUMBERS] = {{[7] = 1}, {[10] = 0.1}};
 static const int NO_PARENTS[] = {-1, -1};
 static const double BAR_MAPS[3][MAP_NUMBERS] = {{[0] = 1}, {[8] = 1}},

@@ -21,3 +21,6 @@ enum { FLAP_POINTS = 12, FLAP_TIP = 10 };
 // A cmocka fixture: enters a temporary folder, and writes both there. open.npy is the flap at 1
 // rad.
 int write_latent_objects(void **state);
+
+// Between its first and its last rise through `level`.
+double period_of(const Recording *run, const char *column, double level);

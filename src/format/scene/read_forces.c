@@ -42,7 +42,8 @@ static bool read_ends(Reader *reader, const Node *node, SceneTerm *term) {
         return FAIL_AT(reader->source, at,
                        "expected two points; write a list of one in each body's frame");
     return read_vector(reader, node_item(at, 0), "m", term->at[0]) &&
-           read_vector(reader, node_item(at, 1), "m", term->at[1]);
+           read_vector(reader, node_item(at, 1), "m", term->at[1]) &&
+           hold_latent_points(reader, node, term->bodies, term->at, term->bases);
 }
 
 static bool read_target(Reader *reader, const Node *node, int *body) {

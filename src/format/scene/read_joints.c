@@ -46,7 +46,7 @@ static bool read_ends(Reader *reader, const Node *node, SceneJoint *joint) {
     for (int end = 0; end < count; end++) {
         int *body = &joint->bodies[end];
         if (!read_body_name(reader, between->items[end], true, body) ||
-            (!holds_latent && !refuse_soft_body(reader, between, *body)) ||
+            !refuse_soft_body(reader, between, *body) ||
             !read_vector(reader, node_item(at, end), "m", joint->at[end]))
             return false;
         for (int other = 0; other < end; other++)
@@ -63,7 +63,7 @@ static bool read_ends(Reader *reader, const Node *node, SceneJoint *joint) {
                 between->items[end]->text);
     }
     if (holds_latent)
-        return read_latent_weld(reader, node, joint);
+        return read_latent_joint(reader, node, joint);
     return moves || FAIL_AT(reader->source, between,
                             "none of these bodies is free to move; remove the joint");
 }
@@ -125,8 +125,9 @@ static bool read_settings(Reader *reader, const Node *node, SceneJoint *joint, S
 }
 
 static bool is_positioned(const Reader *reader, int body) {
-    if (body != WORLD && reader->scene->bodies[body].soft)
-        return false;
+    if (is_soft(reader->scene, body))
+        return !welding_joint(reader->scene, body) &&
+               node_get(reader->bodies->items[body], "position");
     return !is_free(reader->scene, body) || reader->scene->bodies[body].is_coordinate ||
            node_get(reader->bodies->items[body], "position");
 }
@@ -138,7 +139,8 @@ static bool sweep_placings(Scene *scene, bool *placed, bool backwards) {
         int j = backwards ? scene->joint_count - 1 - k : k;
         SceneJoint *joint = &scene->joints[j];
         bool first = placed[joint->bodies[0] + 1], second = placed[joint->bodies[1] + 1];
-        if (!joint->kind->places || first == second)
+        const SceneJoint *weld = welding_joint(scene, joint->bodies[first]);
+        if (!joint->kind->places || first == second || (weld && weld != joint))
             continue;
         joint->placed_end = first;
         placed[joint->bodies[joint->placed_end] + 1] = true;

@@ -1,16 +1,15 @@
-// Latent bodies: their mesh, their decoder and their start, and the weld and the losses that may
-// name them. The decoder is made as the scene is read, so the mesh's size must be a constant.
+// Latent bodies: their mesh, their decoder and their start. The decoder is made as the scene is
+// read, so the mesh's size must be a constant.
 #include "format/kinematics_file.h"
 #include "format/recording/recording_file.h"
 #include "format/scene/paths.h"
 #include "format/scene/reader.h"
-#include "model/joint.h"
 #include "model/latent/latent_state.h"
 #include "model/part.h"
 #include "model/soft/material.h"
 
 enum { FEWEST_NODES = 8, MOST_LATENT_NODES = 20000 };
-static const double LEAST_LOSS = -14, MOST_LOSS = 6; // as logarithms
+static const double USUAL_POISSON = 0.4;
 
 static bool evaluate_nothing(Tape *tape, const Model *model, Tissue *tissue) {
     (void)tape, (void)model, (void)tissue;
@@ -23,13 +22,6 @@ static const SceneMaterial NO_MATERIAL = {.name = "none", .kind = &WITHOUT_FIELD
 bool is_latent_body(const Node *node) {
     const Node *kind = node_get(node, "kind");
     return kind && strcmp(kind->text, "latent") == 0;
-}
-
-bool names_latent_body(const Reader *reader, const Node *names) {
-    for (int k = 0; k < node_item_count(names); k++)
-        if (is_latent_body(node_get(reader->bodies, node_item(names, k)->text)))
-            return true;
-    return false;
 }
 
 // Tells of the failure of a file that `node` names.
@@ -127,6 +119,16 @@ static bool read_pose(Reader *reader, const Node *node, const Mesh *mesh, Vec3 *
                    path, count, mesh->path, mesh->point_count);
 }
 
+// Only a constant is taken, so that a fitted scene is prepared as its guess was.
+static double poisson_of(const Scene *scene, const SceneMaterial *material) {
+    for (int k = 0; k < MOST_MATERIAL_KEYS && material->kind->keys[k].key; k++) {
+        const Number *number = &scene->numbers[material->numbers[k]];
+        if (strcmp(material->kind->keys[k].key, "poisson") == 0 && !number->free && !number->column)
+            return number->value;
+    }
+    return USUAL_POISSON;
+}
+
 static bool read_make(Reader *reader, const Node *node, SoftBody *soft, LatentBody *latent) {
     int material = 0;
     if (node_get(node, "stiffness") && !node_get(node, "material"))
@@ -139,6 +141,7 @@ static bool read_make(Reader *reader, const Node *node, SoftBody *soft, LatentBo
         return false;
     soft->material =
         node_get(node, "material") ? &reader->scene->materials[material] : &NO_MATERIAL;
+    latent->poisson = poisson_of(reader->scene, soft->material);
     return read_number(reader, node_get(node, "stiffness"), (Use){"", DOMAIN_POSITIVE},
                        &soft->stiffness) &&
            read_number(reader, node_get(node, "damping"), (Use){"1/s", DOMAIN_NOT_NEGATIVE},
@@ -195,55 +198,4 @@ bool read_latent_body(Reader *reader, const Node *node, SceneBody *body) {
                        "this mesh encloses no volume for a material to fill; give it a thickness, "
                        "or remove `material`");
     return add_to_scene(reader, node, soft, body);
-}
-
-static LatentBody *latent_at(const Scene *scene, int body) {
-    return body != WORLD && scene->bodies[body].soft ? scene->bodies[body].soft->latent : NULL;
-}
-
-bool read_latent_weld(Reader *reader, const Node *node, const SceneJoint *joint) {
-    const Scene *scene = reader->scene;
-    int end = !latent_at(scene, joint->bodies[0]), other = joint->bodies[!end];
-    if (joint->kind != &JOINT_WELD || (other != WORLD && body_moves(&scene->bodies[other])))
-        return FAIL_AT(reader->source, node,
-                       "a latent body takes only a `weld` to `world` or to a fixed body; show any "
-                       "other joint in the poses that its kinematics learn from");
-    LatentBody *latent = latent_at(scene, joint->bodies[end]);
-    if (latent->weld)
-        return FAIL_AT(reader->source, node, "\"%s\" holds this body already; remove one of them",
-                       latent->weld->name);
-    latent->weld = joint;
-    return true;
-}
-
-// They are stored as weights, after one that is unused since no weight of a number is the first.
-bool read_latent_losses(Reader *reader, const Node *node, SceneTerm *term) {
-    static const char *const NAMES[LOSS_COUNT] = {"viscous", "dry", "quadratic"};
-    Scene *scene = reader->scene;
-    const Node *of = node_get(node, "of");
-    if (term->kind->energy || node_item_count(of) != 1)
-        return FAIL_AT(reader->source, of,
-                       "a latent body learns its energy as a `material`, and its losses as a "
-                       "`dissipation` of it alone; write one of those");
-    term->body_count = 1;
-    if (!READER_NEW(reader, term->bodies, 1) ||
-        !read_body_name(reader, node_item(of, 0), false, term->bodies))
-        return false;
-    NumberId *losses = latent_at(scene, *term->bodies)->learned_losses;
-    if (*losses)
-        return FAIL_AT(reader->source, of, "this body has a `dissipation` already; remove one");
-    if (!add_weights(reader, node, "losses of a latent body", 1 + LOSS_COUNT))
-        return false;
-    for (int k = 0; k < LOSS_COUNT; k++) {
-        const char *name = arena_format(&scene->arena, "forces.%s's %s loss", term->name, NAMES[k]);
-        if (!add_default(reader, name, (Use){"", DOMAIN_ANY}, 0, &losses[k]))
-            return false;
-        Number *number = &scene->numbers[losses[k]];
-        number->free = true;
-        number->line = term->line;
-        number->min = LEAST_LOSS;
-        number->max = MOST_LOSS;
-        number->weight = scene->weight_count - LOSS_COUNT + k;
-    }
-    return true;
 }

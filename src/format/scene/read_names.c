@@ -3,6 +3,7 @@
 
 #include "format/scene/reader.h"
 #include "model/recording.h"
+#include "model/soft/soft_body.h"
 
 bool read_names(Reader *reader, const Node *block, int *count) {
     if (!expect_map(reader->source, block))
@@ -37,12 +38,7 @@ bool read_body_name(Reader *reader, const Node *node, bool world_allowed, int *b
 }
 
 bool refuse_soft_body(Reader *reader, const Node *node, int body) {
-    if (body != WORLD && is_latent_body(node_get(reader->bodies, reader->scene->bodies[body].name)))
-        return FAIL_AT(reader->source, node,
-                       "\"%s\" is latent, and this force holds only rigid bodies; use its "
-                       "`material` and `damping`, or a `dissipation`",
-                       reader->scene->bodies[body].name);
-    return body == WORLD || !reader->scene->bodies[body].soft ||
+    return !is_soft(reader->scene, body) || reader->scene->bodies[body].soft->latent ||
            FAIL_AT(
                reader->source, node,
                "\"%s\" is soft, and joints and forces hold only rigid bodies; use its `pinned` and "

@@ -69,9 +69,15 @@ bool read_soft_marker(Reader *reader, SceneMarker *marker);
 // read_latent.c
 bool is_latent_body(const Node *node); // which counts as a soft one too
 bool read_latent_body(Reader *reader, const Node *node, SceneBody *body);
+
+// read_latent_ties.c
 bool names_latent_body(const Reader *reader, const Node *names);
+const SceneJoint *welding_joint(const Scene *scene, int body); // that holds its frame; or NULL
+// The ends of a joint or a spring that are latent bodies hold points of their material.
+bool hold_latent_points(Reader *reader, const Node *node, const int bodies[2], NumberId (*at)[3],
+                        const double *bases[2]);
 // Of a joint or a learned force that names one.
-bool read_latent_weld(Reader *reader, const Node *node, const SceneJoint *joint);
+bool read_latent_joint(Reader *reader, const Node *node, SceneJoint *joint);
 bool read_latent_losses(Reader *reader, const Node *node, SceneTerm *term);
 
 // read_learned.c

@@ -208,6 +208,15 @@ void chart_place(const Chart *chart, const double *bases, int count, Vec3 *posit
         positions[i] = vec3_add(positions[i], chart->at.position);
 }
 
+void chart_add_point_square(const Chart *chart, const double *basis, FreedomMatrix sum) {
+    int n = chart->freedoms;
+    Vec3 slopes[MOST_LATENT_FREEDOMS];
+    chart_point_slopes(chart, basis, slopes);
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j <= i; j++)
+            sum[j * n + i] = sum[i * n + j] += vec3_dot(slopes[i], slopes[j]);
+}
+
 void chart_load_slopes(const Chart *chart, const double *loads, FreedomMatrix out) {
     multiply_rows(chart->curvatures, chart->freedoms * chart->freedoms, loads, 1, chart->length,
                   out);

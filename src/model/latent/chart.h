@@ -68,6 +68,9 @@ static inline void chart_point_slopes(const Chart *chart, const double *basis, V
                   (double *)slopes);
 }
 
+// sum += J' J, where J is those slopes.
+void chart_add_point_square(const Chart *chart, const double *basis, FreedomMatrix sum);
+
 // How slopes' loads varies with the configuration, for loads on the columns that stay as they are.
 void chart_load_slopes(const Chart *chart, const double *loads, FreedomMatrix out);
 
@@ -81,6 +84,11 @@ void chart_factor_mass(const Chart *chart, const bool *stopped, FreedomMatrix fa
 
 // At least the largest eigenvalue of mass^-1 matrix, for a symmetric matrix, which is overwritten.
 double chart_bound_eigenvalues(const Chart *chart, FreedomMatrix matrix);
+
+// relax.c
+// Mends the bases of a prepared body's inner nodes, and marks those of a clamp as pinned. False:
+// out of memory.
+bool latent_relax_inside(Arena *arena, Arena *scratch, Chart *chart, SoftBody *soft);
 
 // nearest.c
 // Points of the body, and where they should be.

@@ -164,7 +164,9 @@ static LatticeResult fill_with_nodes(Arena *arena, Arena *scratch, Chart *chart,
     Configuration rest = at_rest(latent);
     chart_make(chart, &rest, false);
     chart_place(chart, latent->bases, lattice->node_count, lattice->nodes, NULL);
-    return soft_body_prepare(arena, soft) ? LATTICE_MADE : LATTICE_NO_MEMORY;
+    return soft_body_prepare(arena, soft) && latent_relax_inside(arena, scratch, chart, soft)
+               ? LATTICE_MADE
+               : LATTICE_NO_MEMORY;
 }
 
 static bool cover_with_nodes(Arena *arena, int node_count, SoftBody *soft) {

@@ -23,6 +23,7 @@ typedef struct LatentBody {
     Mat3 placing;           // from the mesh's file to the body's frame: a scale and a turn,
     Vec3 offset;            // and then a move
     const SceneJoint *weld; // that holds its frame, or NULL
+    double poisson;         // of the solid that its inner nodes are relaxed in
     NumberId damping;       // 1/s
     NumberId learned_losses[LOSS_COUNT]; // logarithms; 0 without a `dissipation` term
 

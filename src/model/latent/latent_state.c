@@ -99,6 +99,28 @@ Frame soft_frame(const Model *model, const Nodes *all, const SoftBody *soft) {
     return latent_frame(&latent);
 }
 
+void latent_shift(Tape *tape, const Latent *latent, Rates step, bool of_rates) {
+    LatentState *state = latent->state;
+    int n = latent->freedoms;
+    for (int i = 0; of_rates && i < n; i++)
+        state->rates[i] += step.values[i];
+    if (!of_rates)
+        state->at = configuration_moved(latent->body, &state->at, step.values);
+    if (!tape)
+        return;
+    if (of_rates) {
+        tape_link_scaled(tape, latent->rate_slot, step.slot, n, 1);
+        return;
+    }
+    Slot turn = latent->place_slot + 3;
+    Real3 by = {vec3(step.values[3], step.values[4], step.values[5]), slot_at(step.slot, 3)};
+    Rotation turned =
+        rotation_compose(tape, rotation_exp(tape, by), (Rotation){quat_identity(), turn});
+    tape_link_scaled(tape, latent->place_slot, step.slot, n, 1);
+    tape_forget(tape, turn, 3);
+    tape_link_scaled(tape, turn, turned.slot, 3, 1);
+}
+
 // d out += (the sets of columns, each times the basis) d in
 static void link_point(Tape *tape, const Chart *chart, const double *sets, const double *basis,
                        Slot out, Slot in) {

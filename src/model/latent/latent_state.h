@@ -64,6 +64,9 @@ static inline Rates latent_rates(const Latent *latent) {
     return (Rates){latent->state->rates, latent->rate_slot};
 }
 
+// Adds a step in each freedom to its configuration, or to its rates.
+void latent_shift(Tape *tape, const Latent *latent, Rates step, bool of_rates);
+
 Real3 latent_position(Tape *tape, const Latent *latent, const double *basis);
 Real3 latent_velocity(Tape *tape, const Latent *latent, const double *basis, Rates rates);
 

@@ -141,19 +141,33 @@ static Slot link_kick(Tape *tape, LatentKick *kick, const Efforts *efforts) {
     }
     tape_link(tape, right, n, latent->place_slot, n, slopes);
     link_solution(tape, n, matrix, out, right);
-    tape_link_scaled(tape, out, latent->rate_slot, n, 1);
     return out;
 }
 
-Rates latent_kick(Tape *tape, const Latent *latent, const Efforts *efforts, double h,
-                  double *memory) {
+static LatentKick kick_freely(Tape *tape, const Latent *latent, const Efforts *efforts, double h) {
     LatentKick kick = {latent, latent_chart(tape, latent), .h = h};
     for (int i = first_freedom(latent->body); i < latent->freedoms; i++)
         kick.push[i] = h * efforts->values[i] / latent->tissue->mass.value;
     solve_kick(&kick);
+    return kick;
+}
+
+Rates latent_kick(Tape *tape, const Latent *latent, const Efforts *efforts, double h,
+                  double *memory) {
+    LatentKick kick = kick_freely(tape, latent, efforts, h);
     for (int round = 0; update_stops(&kick, round < MOST_RELEASES); round++)
         solve_kick(&kick);
     for (int i = 0; i < latent->freedoms; i++)
         memory[i] = latent->state->rates[i] + kick.change[i];
-    return (Rates){memory, tape ? link_kick(tape, &kick, efforts) : 0};
+    Rates rates = {memory, tape ? link_kick(tape, &kick, efforts) : 0};
+    if (tape)
+        tape_link_scaled(tape, rates.slot, latent->rate_slot, latent->freedoms, 1);
+    return rates;
+}
+
+Efforts latent_response(Tape *tape, const Latent *latent, const Efforts *impulses) {
+    LatentKick kick = kick_freely(tape, latent, impulses, 1);
+    Efforts change = {.slot = tape ? link_kick(tape, &kick, impulses) : 0};
+    memcpy(change.values, kick.change, sizeof change.values);
+    return change;
 }

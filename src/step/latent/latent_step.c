@@ -30,17 +30,10 @@ void latent_begin(Simulation *simulation, const SoftBody *soft, double h, Latent
 // A share of the body's mass, and a power of the ratio so that a small change of anything keeps it.
 static double contact_share(const Latent *latent, const bool *touched) {
     const Chart *chart = latent->model->chart;
-    int n = latent->freedoms;
     FreedomMatrix sum = {0};
-    for (int node = 0; node < latent->nodes.positions.count; node++) {
-        Vec3 slopes[MOST_LATENT_FREEDOMS];
-        if (!touched[node])
-            continue;
-        chart_point_slopes(chart, node_basis(latent, node), slopes);
-        for (int i = 0; i < n; i++)
-            for (int j = 0; j <= i; j++)
-                sum[j * n + i] = sum[i * n + j] += vec3_dot(slopes[i], slopes[j]);
-    }
+    for (int node = 0; node < latent->nodes.positions.count; node++)
+        if (touched[node])
+            chart_add_point_square(chart, node_basis(latent, node), sum);
     return smaller(HEAVIEST, pow(MASS_RATIO, -ceil(log(chart_bound_eigenvalues(chart, sum)) /
                                                    log(MASS_RATIO))));
 }
@@ -147,12 +140,18 @@ bool latent_end(Simulation *simulation, const SoftBody *soft, double h, const bo
     return !latent.model->scratch.out_of_memory;
 }
 
-void latent_catch_up(Simulation *simulation, const SoftBody *soft) {
-    Latent latent = latent_in(simulation, soft);
-    if (latent.state->lag > 0)
-        latent_drift(simulation->tape, &latent, latent.state->lag);
-    latent.state->lag = 0;
-    latent_place_nodes(&latent);
+void latent_catch_up(Simulation *simulation) {
+    const Model *model = simulation->model;
+    for (int k = 0; k < model->scene->soft_count; k++) {
+        if (!model->tissues[k].latent || tissue_is_absent(model, &model->tissues[k]))
+            continue;
+        Latent latent = latent_in(simulation, &model->scene->softs[k]);
+        if (latent.state->lag > 0)
+            latent_drift(simulation->tape, &latent, latent.state->lag);
+        latent.state->lag = 0;
+        latent_place_nodes(&latent);
+        simulation->state.frames[latent.soft->body] = latent_frame(&latent);
+    }
 }
 
 void latent_add_energy(const Simulation *simulation, const SoftBody *soft, Energy *energy) {

@@ -39,8 +39,9 @@ void latent_meet(Simulation *simulation, const SoftBody *soft, double h, const b
 // False: out of memory.
 bool latent_end(Simulation *simulation, const SoftBody *soft, double h, const bool *touched,
                 const LatentTurn *turn);
-// One substep's last drift is left for the next one's first. This takes it when none follows.
-void latent_catch_up(Simulation *simulation, const SoftBody *soft);
+// One substep's last drift is left for the next one's first. This takes it when none follows, and
+// brings every latent body's nodes, and its entry of the state's frames, up to date.
+void latent_catch_up(Simulation *simulation);
 void latent_add_energy(const Simulation *simulation, const SoftBody *soft, Energy *energy);
 
 // latent_drift.c
@@ -60,6 +61,9 @@ Efforts efforts_add_scaled(Tape *tape, int freedoms, const Efforts *a, Real s, c
 // The rates after a kick, in `memory`. No mode is left fast enough to pass its range within h.
 Rates latent_kick(Tape *tape, const Latent *latent, const Efforts *efforts, double h,
                   double *memory);
+
+// The change of its rates that some impulses would make, were there no end to its range.
+Efforts latent_response(Tape *tape, const Latent *latent, const Efforts *impulses);
 
 // latent_forces.c
 // Sets the turn's efforts, and brings the nodes up to date.

@@ -1,6 +1,6 @@
 // How many substeps a second the soft bodies need, and which route each takes.
 #include "math/dense.h"
-#include "step/soft/soft_step.h"
+#include "step/latent/ties.h"
 
 // A kick is stable while (h frequency)^2 + 2 h decay < 4.
 static const double STABLE = 3.4;
@@ -147,6 +147,8 @@ double soft_pace(Simulation *simulation, const SoftBody **hastiest) {
             *hastiest = tissue->soft;
         }
     }
+    if (simulation->workspace->soft->touched)
+        pace = larger(larger(latent_terms_pace(simulation), latent_joints_pace(simulation)), pace);
     if (has_contacts(model->scene))
         pace = larger(2 * soft->speed /
                           ((soft->is_near ? NEAR_TRAVEL : FAR_TRAVEL) * nearby_margin(model)),

@@ -8,12 +8,12 @@ static const double SLIGHT = 0.01; // in spacings
 
 static bool can_move(const Model *model, int body) {
     const SoftBody *soft = model->scene->bodies[body].soft;
-    if (soft)
-        return soft->latent ? !soft->latent->weld : !soft->pinned;
+    if (soft && !soft->latent)
+        return !soft->pinned;
     for (int k = 0; k < model->jointed_count; k++)
         if (model->jointed[k].a == body || model->jointed[k].b == body)
             return false;
-    return model->bodies[body].motion == MOTION_FREE;
+    return soft || model->bodies[body].motion == MOTION_FREE;
 }
 
 static Vec3 center_of(const Simulation *simulation, int body) {
@@ -35,6 +35,7 @@ static void move_body(Simulation *simulation, int body, Real3 by) {
     if (soft && soft->latent) {
         Latent latent = latent_of(simulation->model, &simulation->state.nodes, soft);
         latent.state->at.position = vec3_add(latent.state->at.position, by.value);
+        *position = latent_frame(&latent).pose.position;
     }
     for (int i = 0; soft && i < soft->lattice.node_count; i++)
         vectors_add_at(simulation->tape, simulation->state.nodes.positions, soft->first_node + i,

@@ -1,5 +1,5 @@
 // The soft bodies' part of a simulation's memory, of its start, and of its energy.
-#include "step/soft/soft_step.h"
+#include "step/latent/ties.h"
 
 #include <stdlib.h>
 
@@ -11,6 +11,8 @@ bool soft_work_create(Arena *arena, const Scene *scene, Workspace *workspace) {
     *work = (SoftWork){.middles = ARENA_NEW(arena, Frame, bodies),
                        .impulses = ARENA_NEW(arena, Load, bodies),
                        .crowding = ARENA_NEW(arena, double, nodes + bodies),
+                       .tie_frames = ARENA_NEW(arena, Frame, bodies),
+                       .tie_loads = ARENA_NEW(arena, Load, bodies),
                        .turns = ARENA_NEW(arena, SoftTurn, scene->soft_count),
                        .factors = ARENA_NEW(arena, SoftFactor, scene->soft_count),
                        .spare = {ARENA_TAKE(arena, Vec3, nodes), ARENA_TAKE(arena, Vec3, nodes)},
@@ -23,7 +25,7 @@ bool soft_work_create(Arena *arena, const Scene *scene, Workspace *workspace) {
             return false;
     return work->middles && work->impulses && work->crowding && work->turns && work->factors &&
            work->spare[0] && work->spare[1] && work->start && work->node_losses &&
-           work->body_losses && work->before;
+           work->body_losses && work->before && work->tie_frames && work->tie_loads;
 }
 
 void soft_work_free(const Scene *scene, SoftWork *work) {
@@ -103,6 +105,6 @@ bool soft_add_energy(Simulation *simulation, Energy *energy) {
     Squeeze squeeze;
     if (!soft_measure_contacts(simulation, &squeeze))
         return false;
-    energy->potential += squeeze.energy;
+    energy->potential += squeeze.energy + latent_terms_energy(simulation);
     return true;
 }

@@ -1,5 +1,6 @@
 #include "step/soft/soft_step.h"
 #include "math/dense.h"
+#include "step/latent/ties.h"
 
 static const double SHORTEST_STEP = 1e-8; // s
 
@@ -135,6 +136,8 @@ static bool update_graph(const SoftSubstep *step) {
 // A latent body must know which of its nodes touch before any of them is kicked.
 static bool meet_latent_bodies(const SoftSubstep *step, Squeeze trial) {
     const Scene *scene = step->model->scene;
+    apply_latent_terms(step->simulation, step->h);
+    apply_latent_joints(step->simulation, step->h);
     trial.duration = 0;
     trial.touched = memset(step->work->touched, 0, (size_t)scene->node_count * sizeof(bool));
     if (!squeeze_contacts(NULL, &step->work->nearby, &trial))
@@ -155,7 +158,7 @@ static bool kick_by_contacts(const SoftSubstep *step) {
         if (step->model->bodies[b].motion != MOTION_FIXED) {
             work->middles[b] = state->frames[b];
             work->impulses[b] = (Load){0};
-            if (step->model->bodies[b].part_count)
+            if (step->model->bodies[b].part_count || work->touched)
                 drift(step->tape, &step->model->bodies[b], &work->middles[b], real(step->h / 2));
         }
     if (!update_graph(step))
@@ -293,9 +296,7 @@ bool step_soft(Context *context, Simulation *simulation, double until) {
         if (!take_substep(context, &step, count > 1 ? state->time + step.h : until))
             return false;
     }
-    for (int k = 0; k < step.model->scene->soft_count; k++)
-        if (step.model->tissues[k].latent && !tissue_is_absent(step.model, &step.model->tissues[k]))
-            latent_catch_up(simulation, step.model->tissues[k].soft);
+    latent_catch_up(simulation);
     const SoftBody *diverged = find_diverged(simulation);
     return !diverged || fail_diverged(context, simulation, diverged);
 }

@@ -32,6 +32,8 @@ struct SoftWork {
     Load *impulses;      // [body]
     double *crowding;    // [node, then body]
     bool *touched;       // NULL without latent bodies; or [node]
+    Frame *tie_frames;   // [body], and
+    Load *tie_loads;     // [body]: scratch for what holds latent bodies
     SoftTurn *turns;     // [soft body]
     SoftFactor *factors; // [soft body]
     Vec3 *spare[2];      // [node]: for the implicit route
