@@ -118,6 +118,7 @@ static void find_slopes(Chart *chart) {
                   &chart->mass[(ptrdiff_t)first * n]);
     for (int i = FRAME_FREEDOMS; i < n; i++)
         chart->mass[i * n + i] += body->trace[i - FRAME_FREEDOMS];
+    chart_factor_mass(chart, NULL, chart->factor);
 }
 
 static void find_curvatures(Chart *chart) {
@@ -257,14 +258,13 @@ static void square_matrix(int n, const FreedomMatrix matrix, FreedomMatrix squar
 // The eighth root of the trace of its eighth power.
 double chart_bound_eigenvalues(const Chart *chart, FreedomMatrix matrix) {
     int n = chart->freedoms, first = first_freedom(chart->body);
-    FreedomMatrix factor;
-    chart_factor_mass(chart, NULL, factor);
+    FreedomMatrix square;
     for (int k = 0; k < n * n; k++)
         matrix[k] = k / n < first || k % n < first ? 0 : matrix[k];
     for (int i = first; i < n; i++)
-        cholesky_solve(factor, n, &matrix[(ptrdiff_t)i * n]);
-    square_matrix(n, matrix, factor);
-    square_matrix(n, factor, matrix);
+        cholesky_solve(chart->factor, n, &matrix[(ptrdiff_t)i * n]);
+    square_matrix(n, matrix, square);
+    square_matrix(n, square, matrix);
     double trace = 0;
     for (int i = 0; i < n; i++)
         for (int j = 0; j < n; j++)

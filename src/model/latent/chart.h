@@ -35,6 +35,7 @@ typedef struct {
     double *slopes;         // [freedom]: sets of columns
     double *weighted;       // the same times the Gram matrix; zero for held freedoms
     FreedomMatrix mass;     // per kilogram; the rows of held freedoms are zero
+    FreedomMatrix factor;   // of that, with no mode stopped
     double *curvatures;     // [i][j]: how slope i varies with freedom j
     double *bends;          // [freedom]: how the flow varies with it
 } Chart;
@@ -84,6 +85,15 @@ void chart_factor_mass(const Chart *chart, const bool *stopped, FreedomMatrix fa
 
 // At least the largest eigenvalue of mass^-1 matrix, for a symmetric matrix, which is overwritten.
 double chart_bound_eigenvalues(const Chart *chart, FreedomMatrix matrix);
+
+// skin.c
+// A coarser copy of the mesh. `points` gets the point of the mesh that each node is.
+bool latent_skin(Arena *arena, Chart *chart, int node_count, Lattice *lattice, int **points);
+
+// extremes.c
+// Adds to those points, up to `most` in all. `size` is the mesh's. False: out of memory.
+bool latent_add_extremes(Arena *scratch, Chart *chart, double size, int *points, int *count,
+                         int most);
 
 // relax.c
 // Mends the bases of a prepared body's inner nodes, and marks those of a clamp as pinned. False:

@@ -8,6 +8,7 @@ enum { USUAL_NODES = 300, FEWEST_MATCHED = 60, MOST_MATCHED = 1700 };
 
 // Over its whole range, each mode has at least this share of the strongest one's inertia.
 static const double TRACE = 1e-4;
+static const double UNEVEN = 3;
 
 static void add_basis_at(const LatentBody *latent, int point, Vec3 at, double share,
                          double *basis) {
@@ -141,11 +142,20 @@ static bool find_start(Arena *scratch, LatentBody *latent, Chart *chart, const V
     return true;
 }
 
-// A lattice as fine as the mesh has the stiffness of the solid that such a mesh was taken from.
+// A mesh of even triangles may be a soft body's surface, and a lattice that is as fine has that
+// body's stiffness.
 static int matching_node_count(const LatentBody *latent) {
-    double on_surface = latent->mesh->triangle_count / 2.0, pitch = sqrt(latent->area / on_surface);
+    const Mesh *mesh = latent->mesh;
+    double on_surface = mesh->triangle_count / 2.0, pitch = sqrt(latent->area / on_surface);
     double count = latent->volume / pow(pitch, 3) + on_surface / 2 + sqrt(2 * on_surface);
-    return count < FEWEST_MATCHED || count > MOST_MATCHED ? USUAL_NODES : (int)count;
+    double mean = 0, largest = 0;
+    for (int t = 0; t < mesh->triangle_count; t++) {
+        double area = vec3_length(face_area(mesh->points, mesh->triangles[t]));
+        mean += area / mesh->triangle_count;
+        largest = larger(largest, area);
+    }
+    return count < FEWEST_MATCHED || count > MOST_MATCHED || largest > UNEVEN * mean ? USUAL_NODES
+                                                                                     : (int)count;
 }
 
 // The material is relaxed in the decoder's own rest shape, which is not quite the mesh.
@@ -169,11 +179,11 @@ static LatticeResult fill_with_nodes(Arena *arena, Arena *scratch, Chart *chart,
                : LATTICE_NO_MEMORY;
 }
 
-static bool cover_with_nodes(Arena *arena, int node_count, SoftBody *soft) {
+static bool cover_with_nodes(Arena *arena, Chart *chart, int node_count, SoftBody *soft) {
     LatentBody *latent = soft->latent;
     Lattice *lattice = &soft->lattice;
     int *points;
-    if (!latent_skin(arena, latent, node_count ? node_count : USUAL_NODES, lattice, &points))
+    if (!latent_skin(arena, chart, node_count ? node_count : USUAL_NODES, lattice, &points))
         return false;
     latent->bases =
         ARENA_LINES(arena, double, (size_t)lattice->node_count *(size_t)latent->columns);
@@ -207,7 +217,7 @@ LatticeResult latent_body_prepare(Arena *arena, LatentBody *latent, const Shape 
             result = LATTICE_NO_MEMORY;
         else if (soft->material->kind->fields[0])
             result = fill_with_nodes(arena, &scratch, &chart, shape, node_count, soft);
-        else if (cover_with_nodes(arena, node_count, soft))
+        else if (cover_with_nodes(arena, &chart, node_count, soft))
             result = LATTICE_MADE;
     }
     arena_free(&shared.arena);

@@ -63,11 +63,6 @@ void point_basis(const LatentBody *latent, int point, double *basis);
 // that nearest place.
 Vec3 latent_attach(const LatentBody *latent, Vec3 at, Blend *blend);
 
-// skin.c
-// A coarser copy of the mesh. `points` gets the point of the mesh that each node is.
-bool latent_skin(Arena *arena, const LatentBody *latent, int node_count, Lattice *lattice,
-                 int **points);
-
 // inside.c
 // Fills `bases` for nodes that lie on or within the mesh. False: out of memory.
 bool latent_follow_surface(Arena *scratch, const LatentBody *latent, const Lattice *lattice);

@@ -1,11 +1,11 @@
 // The nodes of a latent body without a material: some of its mesh's points. Points merge when they
 // share a cell of a grid, the handle that moves them most, and the side that they face. So parts
 // stay apart, and plates keep both sides. The outermost stands for them all, which keeps corners.
-#include "model/latent/latent_body.h"
+#include "model/latent/chart.h"
 
 #include <stdlib.h>
 
-enum { KEY_WIDTH = 5 };
+enum { KEY_WIDTH = 5, MOST_COARSENINGS = 6 };
 static const double WELD = 1e-6, COARSER = 1.25; // of the mesh's size; of a cell
 
 typedef struct {
@@ -14,6 +14,8 @@ typedef struct {
 } Member;
 
 typedef struct {
+    Arena *scratch;
+    Chart *chart;
     const LatentBody *latent;
     Member *members; // sorted
     int *groups;     // [point]
@@ -74,12 +76,11 @@ static void describe_points(Clustering *own) {
     own->size = vec3_length(vec3_sub(box.high, box.low));
 }
 
-// A mesh with few enough points is only welded.
+// A mesh with few enough points is only welded. One of many parts keeps more than were asked for.
 static int choose_groups(const Clustering *own, int node_count, double area) {
     int count = cluster(own, WELD * own->size, false);
-    for (double cell = sqrt(area / node_count); count > node_count && cell < own->size;
-         cell *= COARSER)
-        count = cluster(own, cell, true);
+    for (int round = 0; count > node_count && round < MOST_COARSENINGS; round++)
+        count = cluster(own, sqrt(area / node_count) * pow(COARSER, round), true);
     return count;
 }
 
@@ -127,16 +128,20 @@ static bool make_lattice(Arena *arena, const Clustering *own, int node_count, La
                          int **points) {
     const LatentBody *latent = own->latent;
     double scale = vec3_length(mat3_column(&latent->placing, 0));
-    int count = choose_groups(own, node_count, latent->area / (scale * scale));
+    int count = choose_groups(own, node_count, latent->area / (scale * scale)),
+        most = count + node_count;
+    if (!(*points = ARENA_NEW(arena, int, most)))
+        return false;
+    choose_points(own, *points);
+    if (!latent_add_extremes(own->scratch, own->chart, scale * own->size, *points, &count, most))
+        return false;
     *lattice = (Lattice){.nodes = ARENA_TAKE(arena, Vec3, count),
                          .shares = ARENA_TAKE(arena, double, count),
                          .node_count = count,
                          .spacing = sqrt(latent->area / node_count),
                          .volume = latent->volume};
-    *points = ARENA_NEW(arena, int, count);
-    if (!lattice->nodes || !lattice->shares || !*points)
+    if (!lattice->nodes || !lattice->shares)
         return false;
-    choose_points(own, *points);
     for (int i = 0; i < count; i++) {
         lattice->nodes[i] = latent_rest_point(latent, (*points)[i]);
         lattice->shares[i] = 1.0 / count;
@@ -148,12 +153,17 @@ static bool make_lattice(Arena *arena, const Clustering *own, int node_count, La
     return lattice->faces;
 }
 
-bool latent_skin(Arena *arena, const LatentBody *latent, int node_count, Lattice *lattice,
-                 int **points) {
+bool latent_skin(Arena *arena, Chart *chart, int node_count, Lattice *lattice, int **points) {
+    const LatentBody *latent = chart->body;
     Arena scratch = {0};
     int count = latent->mesh->point_count;
-    Clustering own = {latent, ARENA_TAKE(&scratch, Member, count), ARENA_TAKE(&scratch, int, count),
-                      ARENA_NEW(&scratch, Vec3, count), .handles = ARENA_NEW(&scratch, int, count)};
+    Clustering own = {&scratch,
+                      chart,
+                      latent,
+                      ARENA_TAKE(&scratch, Member, count),
+                      ARENA_TAKE(&scratch, int, count),
+                      ARENA_NEW(&scratch, Vec3, count),
+                      .handles = ARENA_NEW(&scratch, int, count)};
     bool made = own.members && own.groups && own.normals && own.handles;
     if (made)
         describe_points(&own);

@@ -63,9 +63,7 @@ static void find_momenta(const Drift *drift, const Chart *chart, const double *m
 static Configuration find_end(Drift *drift, double *moved) {
     const Chart *from = drift->from;
     int n = from->freedoms;
-    FreedomMatrix factor;
     double wanted[MOST_LATENT_FREEDOMS], columns[3 * MOST_COLUMNS];
-    chart_factor_mass(from, NULL, factor);
     multiply_rows(from->mass, n, drift->step, 1, n, wanted);
     memcpy(moved, drift->step, (size_t)n * sizeof *moved);
     Configuration at = configuration_moved(from->body, &from->at, moved);
@@ -77,7 +75,7 @@ static Configuration find_end(Drift *drift, double *moved) {
         find_momenta(drift, from, moved, lack);
         for (int i = 0; i < n; i++)
             step[i] = lack[i] = wanted[i] - lack[i];
-        cholesky_solve(factor, n, step);
+        cholesky_solve(from->factor, n, step);
         double square = dense_dot(lack, step, n);
         if (!(square < last))
             break;
@@ -149,13 +147,11 @@ static void drift_once(Tape *tape, const Latent *latent, double duration) {
     for (int i = 0; i < n; i++)
         drift.step[i] = duration * state->rates[i];
     double moved[MOST_LATENT_FREEDOMS];
-    FreedomMatrix factor;
     state->at = find_end(&drift, moved);
     chart_make(drift.to, &state->at, tape);
     find_change(&drift, drift.to->columns, moved);
     find_momenta(&drift, drift.to, moved, state->rates);
-    chart_factor_mass(drift.to, NULL, factor);
-    cholesky_solve(factor, n, state->rates);
+    cholesky_solve(drift.to->factor, n, state->rates);
     for (int i = 0; i < n; i++)
         state->rates[i] /= duration;
     if (tape)

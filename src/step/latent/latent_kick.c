@@ -91,8 +91,10 @@ static void solve_kick(LatentKick *kick) {
             kick->stopped[i]
                 ? known[i]
                 : kick->push[i] - dense_dot(&kick->chart->mass[(ptrdiff_t)i * n], known, n);
-    chart_factor_mass(kick->chart, kick->stopped, factor);
-    cholesky_solve(factor, n, kick->change);
+    bool any_stopped = memchr(kick->stopped, true, (size_t)n);
+    if (any_stopped)
+        chart_factor_mass(kick->chart, kick->stopped, factor);
+    cholesky_solve(any_stopped ? factor : kick->chart->factor, n, kick->change);
 }
 
 // Stops the modes that go too far, and lets go of those that a stop would have to pull.
