@@ -71,7 +71,8 @@ bench-soft: all
 	@$(VENV)/bin/python -m bench.soft_family --build $(BUILD) $(SOFT_FLAGS)
 
 builtin: all
-	$(BUILD)/visviva kinematics train --generated 30000 --modes 16 -o src/kinematics/builtin.npz
+	$(BUILD)/visviva kinematics train --start nothing --generated 24000 --modes 16 \
+		-o src/kinematics/builtin.npz
 	@$(COMPILE) all
 
 clean:

@@ -15,7 +15,7 @@
 #include "kinematics/nearest_pose.h"
 #include "kinematics/train.h"
 #include "math/dense.h"
-#include "support/jointed_objects.h"
+#include "support/joint_reach.h"
 #include "support/shape_errors.h"
 
 enum { SAMPLES = 32, COMPONENTS = 8 };
@@ -97,7 +97,7 @@ static void print_samples(const Kinematics *model, const TestObject *object) {
     for (int k = 0; k < SAMPLES; k++) {
         need(decoder_shape(&arena, &decoder, object->poses.points,
                            &decoder.draws[k * decoder.modes], NULL, points));
-        widest = larger(widest, joint_coordinate(object, points) / object->range);
+        widest = larger(widest, joint_reach(&arena, object, points));
         distortion = larger(distortion, part_distortion(object, points));
     }
     printf(" %7.2f %9.2f%%", widest, 100 * distortion);
@@ -110,8 +110,8 @@ static void table_unseen(const Kinematics *model) {
         int modes = kind < JOINTED_OBJECTS ? 4 : 8;
         print_score(object.poses.name, modes,
                     score_poses(model, &object.poses, (Trial){modes, .in_full = true}));
-        Score cloud = score_poses(model, &object.poses, (Trial){modes, .unordered = true});
-        printf(" %7.3f", cloud.error / cloud.rigid);
+        Score cloud = score_poses(model, &object.poses, (Trial){modes, true, true});
+        printf(" %6.2f%%", 100 * cloud.chamfer / cloud.count);
         if (kind < JOINTED_OBJECTS)
             print_samples(model, &object);
         putchar('\n');
@@ -129,7 +129,7 @@ static void table_generated(const Kinematics *model, unsigned categories) {
             Poses poses;
             need(generate_object(&context, &arena, UNSEEN_SEED, index, 3, 1U << category, &poses,
                                  NULL));
-            Score score = score_poses(model, &poses, (Trial){modes, .in_full = !getenv("QUICK")});
+            Score score = score_poses(model, &poses, (Trial){modes, .in_full = true});
             within += score.error <= score.rigid / (is_soft ? 2 : 3);
             score.overlap = isnan(score.overlap) ? 0 : score.overlap;
             add_score(&sum, score);
@@ -175,8 +175,7 @@ static void table_animated(const Kinematics *model, const char *data) {
             memcpy(&targets[k * n],
                    pose_points(&poses, (2 * k + 1) * poses.frame_count / (2 * TARGETS)),
                    n * sizeof *targets);
-        Score score =
-            score_targets(model, &poses, targets, TARGETS, (Trial){8, .in_full = !getenv("QUICK")});
+        Score score = score_targets(model, &poses, targets, TARGETS, (Trial){8, .in_full = true});
         score.overlap = isnan(score.overlap) ? 0 : score.overlap;
         print_score(strrchr(found.gl_pathv[i], '/') + 1, 8, score);
         putchar('\n');
@@ -281,7 +280,7 @@ int main(int count, char **words) {
         kinematics_free(model);
     }
     if (wants(table, "left-out"))
-        table_left_out(argument ? (int)strtol(argument, NULL, 10) : 8000);
+        table_left_out(argument ? (int)strtol(argument, NULL, 10) : 4000);
     if (wants(table, "own") && access(arena_format(&arena, "%s/meshes/animated", data), R_OK) == 0)
         table_own(data, argument, count > 4 ? strtod(words[4], NULL) : 300);
     arena_free(&arena);

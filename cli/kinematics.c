@@ -1,6 +1,7 @@
 #include <float.h>
 #include <limits.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "print.h"
@@ -46,10 +47,11 @@ static bool train(Run *run) {
     char *checkpoint;
     if (asprintf(&checkpoint, "%s.checkpoint", arguments->output) < 0)
         return run_fail(run, VV_FAILED, "out of memory");
+    const char *name = arguments->start ? arguments->start : "builtin";
     vv_kinematics *start = NULL;
     bool done = check_output(run) &&
-                (!arguments->start ||
-                 run_check(run, vv_kinematics_read(run->context, arguments->start, &start))) &&
+                (strcmp(name, "nothing") == 0 ||
+                 run_check(run, vv_kinematics_read(run->context, name, &start))) &&
                 train_from(run, start, checkpoint);
     vv_kinematics_free(start);
     free(checkpoint);
@@ -105,7 +107,7 @@ static void print_shapes(const json_t *result) {
 static const struct argp_option TRAIN_FLAGS[] = {
     {"modes", FLAG_MODES, "K", 0, "The most coordinates that a mesh will get (default 8)", 0},
     {"time-limit", FLAG_TIME_LIMIT, "S", 0, "Bring the training to an end within S seconds", 0},
-    {"start", FLAG_START, "MODEL", 0, "Train this model further; it may be `builtin`", 0},
+    {"start", FLAG_START, "MODEL", 0, "A model to start from, `builtin` (default) or `nothing`", 0},
     {"generated", FLAG_GENERATED, "N", 0, "Learn from N objects of the generator too", 0},
     {"output", FLAG_OUTPUT, "MODEL.npz", 0, "The model to write", 0},
     {0}};

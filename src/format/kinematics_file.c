@@ -53,8 +53,9 @@ static void put_floats(Archive *archive, const char *name, const float *floats, 
 static void put_known(Archive *archive, const KnownMesh *known) {
     const Poses *mesh = &known->mesh;
     double *faces = ARENA_TAKE(&archive->arena, double, 3 * mesh->face_count);
-    for (int i = 0; faces && i < 3 * mesh->face_count; i++)
-        faces[i] = mesh->faces[i / 3][i % 3];
+    for (int f = 0; faces && f < mesh->face_count; f++)
+        for (int k = 0; k < 3; k++)
+            faces[3 * f + k] = mesh->faces[f][k];
     put(archive, "points", &mesh->points->x, mesh->point_count, 3);
     put(archive, "faces", faces, mesh->face_count, 3);
     put(archive, "weights", known->weights, mesh->point_count, known->handle_count);
@@ -70,8 +71,10 @@ static void put_known(Archive *archive, const KnownMesh *known) {
 bool kinematics_write(Context *context, const Kinematics *model, const char *path) {
     const double numbers[] = {FORMAT_VERSION, model->modes, model->known_count, model->data_mark};
     const char *const names[] = {"kinematics_version", "modes", "meshes", "data_mark"};
-    NpzArray arrays[MOST_ARRAYS];
-    Archive archive = {context, .arrays = arrays, .known = -1};
+    Archive archive = {context, .known = -1};
+    NpzArray *arrays = archive.arrays = ARENA_NEW(&archive.arena, NpzArray, MOST_ARRAYS);
+    if (!arrays)
+        return FAIL_MEMORY(context);
     for (int k = 0; k < 4; k++)
         arrays[archive.count++] = (NpzArray){names[k], .values = &numbers[k], .integers = true};
     put_floats(&archive, "network", model->network, transformer_weights(NULL, NULL));

@@ -134,7 +134,6 @@ static bool measure(Arena *scratch, const Search *search, const Vec3 *target, Go
 }
 
 static bool find_one(Arena *scratch, const Search *search, const Vec3 *target, NearestPose *best) {
-    const double turned_handicap = 1.15; // a symmetric shape is not to be turned for nothing
     int total = search->targets->point_count;
     Goal few = make_goal(scratch, target, total, FEW_SPOTS);
     Goal many = make_goal(scratch, target, total, MANY_SPOTS);
@@ -151,7 +150,8 @@ static bool find_one(Arena *scratch, const Search *search, const Vec3 *target, N
             (search->targets->unordered &&
              !pose_descend(scratch, &search->many, many, 1, &kept[k])))
             return false;
-        kept[k].error *= k < KEPT_STARTS ? 1 : turned_handicap;
+        if (k >= KEPT_STARTS) // a symmetric shape is not to be turned for nothing
+            kept[k].error = 1.15 * kept[k].error + 1e-3 * search->few.size;
         *best = kept[k].error < best->error ? kept[k] : *best;
     }
     return pose_descend(scratch, &search->many, many, 60, best) &&

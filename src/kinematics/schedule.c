@@ -16,7 +16,7 @@ static void judge_round(const Regime *regime, double loss, Schedule *schedule) {
         schedule->stalls = 0;
     }
     schedule->finished =
-        schedule->rate < LEAST_RATE * regime->rate || schedule->rounds == regime->most_rounds;
+        schedule->rate < LEAST_RATE * regime->rate || schedule->rounds >= regime->most_rounds;
 }
 
 typedef struct {
@@ -42,8 +42,7 @@ static double run_round(Course *course, const Schedule *schedule) {
     int step = 0;
     for (; step < regime->steps && isfinite(sum) && time_passed(course) < 1; step++) {
         double rate = schedule->rate, rounds = schedule->rounds + (double)step / regime->steps;
-        if (regime->most_rounds)
-            rate = smaller(rate, regime->rate * taper(rounds / regime->most_rounds));
+        rate = smaller(rate, regime->rate * taper(rounds / regime->most_rounds));
         double late = taper(time_passed(course)), allowed = regime->rate * late * late;
         course->hurried |= allowed < rate;
         sum += adam_step(course->adam, smaller(rate, allowed), &random);
@@ -58,7 +57,8 @@ bool schedule_run(Context *context, const Session *session, const Regime *regime
         schedule->rate = regime->rate;
     while (!schedule->finished) {
         double loss = run_round(&course, schedule);
-        loss = isfinite(loss) ? regime->judge(regime->problem, loss) : NAN;
+        if (regime->judge && !isnan(loss))
+            loss = regime->judge(regime->problem, loss);
         if (isnan(loss))
             return FAIL_RUN(context, "%s failed: it diverged, or memory ran out", session->stage);
         double passed = time_passed(&course);
@@ -66,7 +66,7 @@ bool schedule_run(Context *context, const Session *session, const Regime *regime
             return true;
         judge_round(regime, loss, schedule);
         double slowed = log(schedule->rate / regime->rate) / log(LEAST_RATE);
-        double counted = regime->most_rounds ? schedule->rounds / regime->most_rounds : 0;
+        double counted = schedule->rounds / regime->most_rounds;
         context_progress(context, session->stage, larger(passed, larger(slowed, counted)));
         if (session->on_round && !session->on_round(session->listener))
             return false;

@@ -18,8 +18,8 @@ typedef struct {
     int steps;       // in a round
     int patience;    // rounds without a gain, after which the rate halves
     double gain;     // the least fall of the loss that counts
-    int most_rounds; // over the last half of which the rate falls to nothing; 0: no such end
-    // What is to fall, from the mean loss of the round; NaN when memory runs out.
+    int most_rounds; // over the last half of which the rate falls to nothing
+    // What is to fall, from the mean loss of the round; NaN when memory runs out. It may be NULL.
     double (*judge)(void *problem, double loss);
     void *problem;
 } Regime;

@@ -139,8 +139,10 @@ static bool on_round(void *listener) {
     const Training *training = trainer->training;
     if (!training->save || wall_seconds() - trainer->saved < training->checkpoint_interval)
         return true;
-    trainer->saved = wall_seconds();
-    return training->save(trainer->context, trainer->model, training->listener);
+    double before = wall_seconds();
+    bool saved = training->save(trainer->context, trainer->model, training->listener);
+    trainer->saved = before + 20 * (wall_seconds() - before); // a large model is saved less often
+    return saved;
 }
 
 // For a stage that gets this share of the time that is left.

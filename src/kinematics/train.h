@@ -3,7 +3,7 @@
 
 #include "kinematics/general/general.h"
 
-enum { MOST_GENERATED = 200000 };
+enum { MOST_GENERATED = 50000 };
 
 typedef struct {
     Corpus corpus;

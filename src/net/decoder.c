@@ -124,19 +124,36 @@ static double *chain_screws(Arena *scratch, const Decoder *decoder, const double
     return maps;
 }
 
+static double *run_layers(Arena *scratch, const Decoder *decoder, const double *z, int directions) {
+    int modes = decoder->modes;
+    double *seed = ARENA_NEW(scratch, double, (1 + directions) * modes), *numbers = seed;
+    if (!seed)
+        return NULL;
+    memcpy(seed, z, (size_t)modes * sizeof *z);
+    for (int d = 0; d < directions; d++)
+        seed[(1 + d) * modes + d] = 1;
+    for (int k = 0; numbers && k < decoder->layers->count; k++)
+        numbers =
+            apply_layer(scratch, &decoder->layers->items[k], seed, modes, numbers, directions);
+    return numbers;
+}
+
+bool decoder_outputs(Arena *scratch, const Decoder *decoder, const double *z, double *outputs) {
+    ArenaMark mark = arena_mark(scratch);
+    const DecoderLayer *last = &decoder->layers->items[decoder->layers->count - 1];
+    const double *numbers = run_layers(scratch, decoder, z, 0);
+    if (numbers)
+        memcpy(outputs, numbers, (size_t)last->outputs * sizeof *outputs);
+    arena_release(scratch, mark);
+    return numbers;
+}
+
 bool decoder_evaluate(Arena *scratch, const Decoder *decoder, const double *z, double *maps,
                       double *slopes) {
     ArenaMark mark = arena_mark(scratch);
     const DecoderLayers *layers = decoder->layers;
     int modes = decoder->modes, directions = slopes ? modes : 0;
-    double *seed = ARENA_NEW(scratch, double, (1 + directions) * modes), *numbers = seed;
-    if (!seed)
-        return false;
-    memcpy(seed, z, (size_t)modes * sizeof *z);
-    for (int d = 0; d < directions; d++)
-        seed[(1 + d) * modes + d] = 1;
-    for (int k = 0; numbers && k < layers->count; k++)
-        numbers = apply_layer(scratch, &layers->items[k], seed, modes, numbers, directions);
+    double *numbers = run_layers(scratch, decoder, z, directions);
     if (numbers && layers->parents)
         numbers = chain_screws(scratch, decoder, numbers, directions);
     size_t size = (size_t)decoder->handle_count * MAP_NUMBERS;

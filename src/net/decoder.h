@@ -49,6 +49,9 @@ typedef struct {
 bool decoder_evaluate(Arena *scratch, const Decoder *decoder, const double *z, double *maps,
                       double *slopes);
 
+// Only what the last layer gives.
+bool decoder_outputs(Arena *scratch, const Decoder *decoder, const double *z, double *outputs);
+
 // `curvatures` is [mode][mode][handle][MAP_NUMBERS]: the maps' second derivatives.
 bool decoder_curvatures(Arena *scratch, const Decoder *decoder, const double *z,
                         double *curvatures);

@@ -2,6 +2,8 @@
 
 // Unlikely kinds count for more than their chance, since the mesh may be unlike any that was seen.
 static const double HEDGE = 0.5;
+static const double UNLIKELY = 0.1; // against the likeliest kind: such a one is never drawn
+static const double SURE = -4;      // a logit
 
 static bool run_network(Arena *arena, const float *network, const Seams *seams, bool wants_prior,
                         Heads *heads) {
@@ -26,19 +28,19 @@ static Belief read_belief(const Seams *seams, const Heads *heads, int index, Sea
     Belief belief = {.seam = seams->items[index]};
     const float *prior = &heads->prior->values[index * heads->prior->columns];
     double gain = output_gain(decoder_row(heads, index)) / twist_unit(level);
-    double hedge = level == LEVEL_PARTS ? HEDGE : 1, top = -INFINITY, sum = 0, hedged_sum = 0;
+    double hedge = level == LEVEL_PARTS ? HEDGE : 1, top = -INFINITY, sum = 0, likely_sum = 0;
     ScrewKind kinds[SCREW_KINDS];
     for (int k = 0; k < SCREW_KINDS; k++) {
         kinds[k] = screw_kind(NULL, prior, 0, k, belief.seam.half, belief.seam.contact);
         top = larger(top, kinds[k].logit.value);
     }
     for (int k = 0; k < SCREW_KINDS; k++) {
-        sum += belief.chances[k] = exp(kinds[k].logit.value - top);
-        hedged_sum += pow(belief.chances[k], hedge);
+        sum += belief.chances[k] = exp(hedge * (kinds[k].logit.value - top));
+        likely_sum += belief.chances[k] > UNLIKELY ? belief.chances[k] : 0;
     }
     for (int k = 0; k < SCREW_KINDS; k++) {
-        double share = pow(belief.chances[k], hedge) / hedged_sum, *screw = belief.screws[k];
-        belief.chances[k] /= sum;
+        double share = belief.chances[k] / sum, *screw = belief.screws[k];
+        belief.chances[k] = belief.chances[k] > UNLIKELY ? belief.chances[k] / likely_sum : 0;
         belief.spreads[k] = sqrt(kinds[k].spread_square.value);
         for (int i = 0; i < TWIST_NUMBERS; i++)
             screw[i] = gain * kinds[k].screw[i].value;
@@ -51,25 +53,38 @@ static Belief read_belief(const Seams *seams, const Heads *heads, int index, Sea
     return belief;
 }
 
-// Joins the two groups whose seams, on average, are least likely to move. False: they are too
-// likely.
-static bool join_groups(const Seams *seams, const Heads *heads, bool must, int *groups, int count) {
+// The two groups whose seams, on average, are least likely to move, and that mean logit.
+static double stillest_pair(const Seams *seams, const Heads *heads, const int *group_of,
+                            int pair[2]) {
     double sums[MOST_PIECES][MOST_PIECES] = {0}, least = INFINITY;
-    int counts[MOST_PIECES][MOST_PIECES] = {0}, kept = 0, lost = 0;
+    int counts[MOST_PIECES][MOST_PIECES] = {0};
     for (int k = 0; k < seams->count; k++) {
-        int a = groups[seams->items[k].a], b = groups[seams->items[k].b];
+        int a = group_of[seams->items[k].a], b = group_of[seams->items[k].b];
         sums[a < b ? a : b][a < b ? b : a] += decoder_row(heads, k)[OUT_VERDICT];
         counts[a < b ? a : b][a < b ? b : a]++;
     }
-    for (int b = 1; b < count; b++)
+    for (int b = 1; b < MOST_PIECES; b++)
         for (int a = 0; a < b; a++)
             if (counts[a][b] && !(sums[a][b] / counts[a][b] >= least))
-                least = sums[a][b] / counts[a][b], kept = a, lost = b;
-    if (least > 0 && !must)
-        return false;
+                least = sums[a][b] / counts[a][b], pair[0] = a, pair[1] = b;
+    return least;
+}
+
+// Joins the stillest pair of parts, unless it moves, and any others of which it is sure.
+// Something moves: what does not bend keeps two parts at least.
+static void join_parts(const Seams *seams, const Heads *heads, Anatomy *anatomy) {
+    int group_of[MOST_PIECES], pair[2] = {0}, *count = &anatomy->parts.count, before = *count;
     for (int k = 0; k < MOST_PIECES; k++)
-        groups[k] = groups[k] == lost ? kept : groups[k] - (groups[k] > lost);
-    return true;
+        group_of[k] = k;
+    while (*count > (anatomy->bending_chance > 0.5 ? 1 : 2)) {
+        double logit = stillest_pair(seams, heads, group_of, pair);
+        if (logit > (*count < before ? SURE : 0) && *count <= MOST_PARTS)
+            break;
+        groups_join(group_of, pair[0], pair[1]);
+        --*count;
+    }
+    for (int k = 0; k < anatomy->samples.component_count; k++)
+        anatomy->part_of[k] = group_of[anatomy->part_of[k]];
 }
 
 static void label_samples(Anatomy *anatomy) {
@@ -77,29 +92,34 @@ static void label_samples(Anatomy *anatomy) {
         anatomy->parts.pieces[i] = anatomy->part_of[anatomy->samples.components[i]];
 }
 
-// Something moves: what does not bend keeps two parts at least.
+// Components are joined into parts in passes, each of which sees those that were joined as one.
 static bool find_parts(Arena *arena, const float *network, Random *random, Anatomy *anatomy) {
     const Samples *samples = &anatomy->samples;
-    Partition components = {samples->components, samples->component_count};
-    Seams seams;
-    Heads heads;
-    anatomy->parts = (Partition){ARENA_TAKE(arena, int, samples->count), components.count};
-    if (!anatomy->parts.pieces ||
-        !seams_find(arena, samples, &components, LEVEL_COMPONENTS, NULL, random, &seams) ||
-        !run_network(arena, network, &seams, false, &heads))
+    Partition *parts = &anatomy->parts;
+    *parts = (Partition){ARENA_TAKE(arena, int, samples->count), samples->component_count};
+    if (!parts->pieces)
         return false;
-    const float *own = decoder_row(&heads, seams.count - 1);
-    anatomy->bending_chance = clamp(1 / (1 + exp(-own[OUT_VERDICT])), 1e-3, 1);
-    anatomy->bending_size = clamp(output_bending(own), 1e-3, 0.5);
-    for (int k = 0; k < components.count; k++)
+    for (int k = 0; k < parts->count; k++)
         anatomy->part_of[k] = k;
-    int *count = &anatomy->parts.count;
-    while (*count > (anatomy->bending_chance > 0.5 ? 1 : 2) &&
-           join_groups(&seams, &heads, *count > MOST_PARTS, anatomy->part_of, *count))
-        --*count;
-    if (*count == 1)
+    for (int before = 0; before != parts->count;) {
+        ArenaMark mark = arena_mark(arena);
+        Seams seams;
+        Heads heads;
+        label_samples(anatomy);
+        if (!seams_find(arena, samples, parts, LEVEL_COMPONENTS, NULL, random, &seams) ||
+            !run_network(arena, network, &seams, false, &heads))
+            return false;
+        const float *own = decoder_row(&heads, seams.count - 1);
+        if (!before) {
+            anatomy->bending_chance = clamp(1 / (1 + exp(-(double)own[OUT_VERDICT])), 1e-3, 1);
+            anatomy->bending_size = clamp(output_bending(own), 1e-3, 0.5);
+        }
+        before = parts->count;
+        join_parts(&seams, &heads, anatomy);
+        arena_release(arena, mark);
+    }
+    if (parts->count == 1)
         anatomy->bending_chance = 1;
-    label_samples(anatomy);
     return true;
 }
 

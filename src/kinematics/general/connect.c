@@ -68,10 +68,13 @@ static void connect_faces(const Poses *mesh, Entry *entries, int *names, int *ro
         if ((run = run_length(entries, k, edges)) == 1)
             entries[borders++] = edge_entry(mesh, names, entries[k].item);
     qsort(entries, (size_t)borders, sizeof *entries, compare_entries);
-    for (int k = 0, run; k < borders; k += run)
-        if ((run = run_length(entries, k, borders)) == 2)
-            join(roots, mesh->faces[entries[k].item / 3][0],
-                 mesh->faces[entries[k + 1].item / 3][0]);
+    // Where two solids share an edge there are four borders, and a file lists one solid first.
+    for (int k = 0, run; k < borders; k += run) {
+        run = run_length(entries, k, borders);
+        for (int n = k; run % 2 == 0 && n < k + run; n += 2)
+            join(roots, mesh->faces[entries[n].item / 3][0],
+                 mesh->faces[entries[n + 1].item / 3][0]);
+    }
 }
 
 // Numbers the roots of the largest components; the others get -1.

@@ -6,12 +6,12 @@ static const double VERDICT_WEIGHT = 6;
 
 enum { PRIOR_OUTPUTS = SCREW_KINDS * KIND_OUTPUTS, MOST_SLOTS = 2048 };
 
-static double cross_entropy(float logit, float truth, double weight, float *slope) {
+static double cross_entropy(double logit, float truth, double weight, float *slope) {
     if (truth < 0)
         return 0;
     double smoothed = 0.002 + 0.996 * truth;
     *slope += (float)(weight * (1 / (1 + exp(-logit)) - smoothed));
-    return weight * (log1p(exp(-fabsf(logit))) + larger(logit, 0) - smoothed * logit);
+    return weight * (log1p(exp(-fabs(logit))) + larger(logit, 0) - smoothed * logit);
 }
 
 // Its logit plus the log density of N(screw, noise + spread^2 screw screw'), but for a constant.

@@ -38,25 +38,31 @@ static void choose_modes(Emitter *emitter, int wanted, int most) {
 }
 
 // One kind of screw, by a uniform amount with the kind's mean and deviation.
-static void draw_joint(const Belief *joint, const double *factor, Random *random, double *latents) {
+static void draw_joint(const Belief *joint, const double *factor, const double shares[2],
+                       double *latents) {
     int kind = 0;
-    for (double left = random_uniform(random, 0, 1); kind < SCREW_KINDS - 1; kind++)
+    for (double left = shares[0]; kind < SCREW_KINDS - 1; kind++)
         if ((left -= joint->chances[kind]) < 0)
             break;
     double spread = joint->spreads[kind];
-    double amount = 1 + sqrt(3) * spread * random_uniform(random, -1, 1);
+    double amount = 1 + sqrt(3) * spread * (2 * shares[1] - 1);
     amount = spread < 1 ? fabs(amount) : amount; // it opens one way only
     for (int k = 0; k < N; k++)
         latents[k] = amount * joint->screws[kind][k];
     cblas_dtrsv(CblasRowMajor, CblasLower, CblasNoTrans, CblasNonUnit, N, factor, N, latents, 1);
 }
 
-static void draw(const Emitter *emitter, Random *random, double *z) {
+// Each joint's draws follow a lattice from a random start, so that a few of them cover its prior.
+static void draw(const Emitter *emitter, Random starts, int index, Random *random, double *z) {
     const Anatomy *anatomy = &emitter->anatomy;
     double latents[N * MOST_PARTS] = {0};
-    for (int part = 1; part < anatomy->parts.count; part++)
-        draw_joint(&anatomy->joints[part], &emitter->factors[part * N * N], random,
+    for (int part = 1; part < anatomy->parts.count; part++) {
+        double shares[2] = {0.7548776662466927, 0.5698402909980532};
+        for (int k = 0; k < 2; k++)
+            shares[k] = fmod(random_uniform(&starts, 0, 1) + shares[k] * sqrt(part) * index, 1);
+        draw_joint(&anatomy->joints[part], &emitter->factors[part * N * N], shares,
                    &latents[N * (part - 1)]);
+    }
     for (int k = 0; k < emitter->modes; k++)
         if (emitter->sources[k] == &emitter->joints)
             z[k] = cblas_ddot(emitter->joints.count, emitter->mixes[k], 1, latents, 1);
@@ -73,7 +79,7 @@ static void fill_range(const Emitter *emitter, Decoder *decoder) {
         decoder->low[k] = -decoder->high[k];
     }
     for (int n = 0; n < RANGE_DRAWS; n++) {
-        draw(emitter, &random, z);
+        draw(emitter, (Random){0}, n, &random, z);
         for (int k = 0; k < emitter->modes; k++) {
             decoder->low[k] = smaller(decoder->low[k], z[k]);
             decoder->high[k] = larger(decoder->high[k], z[k]);
@@ -133,8 +139,9 @@ static bool emit(Arena *arena, const Emitter *emitter, const Poses *mesh, int dr
         (Decoder){modes,        handles,        mesh->point_count,       weights, .layers = layers,
                   .reach = 1e3, .draws = draws, .draw_count = draw_count};
     fill_range(emitter, decoder);
+    Random starts = {random_bits(random)};
     for (int n = 0; n < draw_count; n++)
-        draw(emitter, random, &draws[(size_t)n * modes]);
+        draw(emitter, starts, n, random, &draws[(size_t)n * modes]);
     return true;
 }
 

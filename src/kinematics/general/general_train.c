@@ -3,23 +3,25 @@
 #include "kinematics/general/lessons.h"
 #include "kinematics/generator.h"
 
-enum { LEAST_VIEWINGS = 48, VIEWINGS_AT_ONCE = 256, ROUND_STEPS = 100, VIEWINGS_PER_ROUND = 80 };
+enum { VIEWINGS_AT_ONCE = 256, ROUND_STEPS = 100, VIEWINGS_PER_ROUND = 100 };
 
-// Seams of each level in one shard.
-static const int QUOTAS[LEVEL_COUNT] = {56, 40, 12};
-enum { MOST_SHARD_SEAMS = 2 * (56 + MOST_SEAMS + 1) };
+// Seams of each lesson in one shard.
+static const int QUOTAS[LESSON_COUNT] = {
+    [LEVEL_COMPONENTS] = 48, [LEVEL_PARTS] = 36, [LEVEL_PATCHES] = 1, [LESSON_GROUPS] = 28};
+enum { MOST_SHARD_SEAMS = 2 * (48 + MOST_SEAMS + 1) };
 
 typedef struct {
-    Lesson *lessons[LEVEL_COUNT];
-    int counts[LEVEL_COUNT];
+    Lesson *lessons[LESSON_COUNT];
+    int counts[LESSON_COUNT];
     Arena *arenas; // [viewing]
     int viewing_count;
+    bool hurried; // some viewings were skipped
 } Course;
 
 // Each of a user's objects is viewed several times, with new samples and in other poses.
 static int own_viewings(const Corpus *corpus) {
     int count = corpus->object_count;
-    int wanted = (int)larger(LEAST_VIEWINGS, corpus->generated_count / 4.);
+    int wanted = (int)larger(smaller(48. * count, 1000), corpus->generated_count / 4.);
     return count ? count * (int)larger(4, ceil((double)wanted / count)) : 0;
 }
 
@@ -46,26 +48,27 @@ static bool view_object(const Corpus *corpus, uint64_t seed, int viewing, Arena 
 // It stops early where it would take more than a third of the time.
 static bool gather(Context *context, Arena *arena, const Corpus *corpus, double deadline,
                    Course *course) {
-    int total = own_viewings(corpus) + corpus->generated_count, threads = context_threads(context);
+    int total = own_viewings(corpus) + corpus->generated_count;
     double stop = wall_seconds() + (deadline - wall_seconds()) / 3;
     course->arenas = ARENA_NEW(arena, Arena, total);
-    Lesson *made = ARENA_NEW(arena, Lesson, (size_t)total * LEVEL_COUNT);
+    Lesson *made = ARENA_NEW(arena, Lesson, (size_t)total * LESSON_COUNT);
     bool done = course->arenas && made;
-    for (int level = 0; level < LEVEL_COUNT; level++)
+    for (int level = 0; level < LESSON_COUNT; level++)
         done &= (course->lessons[level] = ARENA_TAKE(arena, Lesson, total)) != NULL;
     for (int first = 0; done && first < total; first = course->viewing_count) {
         int end = course->viewing_count = (int)smaller(total, first + VIEWINGS_AT_ONCE);
-#pragma omp parallel for schedule(dynamic) reduction(&& : done) num_threads(threads)
+#pragma omp parallel for schedule(dynamic) reduction(&& : done) num_threads(context_threads(context))
         for (int k = first; k < end; k++)
             if (k == 0 || wall_seconds() < stop)
                 done = view_object(corpus, context->seed, k, &course->arenas[k],
-                                   &made[k * LEVEL_COUNT]) &&
+                                   &made[k * LESSON_COUNT]) &&
                        done;
+        course->hurried = wall_seconds() >= stop;
         context_progress(context, "studying the objects", (double)end / total);
     }
-    for (int k = 0; done && k < total * LEVEL_COUNT; k++)
+    for (int k = 0; done && k < total * LESSON_COUNT; k++)
         if (made[k].count)
-            course->lessons[k % LEVEL_COUNT][course->counts[k % LEVEL_COUNT]++] = made[k];
+            course->lessons[k % LESSON_COUNT][course->counts[k % LESSON_COUNT]++] = made[k];
     return done || FAIL_MEMORY(context);
 }
 
@@ -78,7 +81,7 @@ typedef struct {
     KeyRange *ranges;
 } Batch;
 
-static void add_lessons(const Course *course, SeamLevel level, Random *random, Batch *batch) {
+static void add_lessons(const Course *course, int level, Random *random, Batch *batch) {
     for (int end = batch->count + QUOTAS[level]; course->counts[level] && batch->count < end;) {
         const Lesson *lesson = &course->lessons[level][random_below(random, course->counts[level])];
         KeyRange range = {batch->count, lesson->count};
@@ -94,14 +97,13 @@ static void add_lessons(const Course *course, SeamLevel level, Random *random, B
     }
 }
 
-// The summed loss of the levels from `first` to `last`.
-static double teach(const Course *course, SeamLevel first, SeamLevel last, Trace *trace,
-                    Random *random) {
+// The mean loss over two kinds of lesson.
+static double teach(const Course *course, int first, int second, Trace *trace, Random *random) {
     Batch batch = {.ranges = ARENA_TAKE(trace->arena, KeyRange, MOST_SHARD_SEAMS)};
     if (!batch.ranges)
         return NAN;
-    for (int level = first; level <= (int)last; level++)
-        add_lessons(course, level, random, &batch);
+    add_lessons(course, first, random, &batch);
+    add_lessons(course, second, random, &batch);
     Tokens tokens = {
         batch.count, batch.views, batch.ranges, batch.twists[0], first != LEVEL_COMPONENTS, random};
     Heads heads;
@@ -116,14 +118,9 @@ static double teach(const Course *course, SeamLevel first, SeamLevel last, Trace
 }
 
 static double shard_loss(const void *course, Trace *trace, Random *random) {
-    double loss = teach(course, LEVEL_COMPONENTS, LEVEL_COMPONENTS, trace, random);
+    double loss = teach(course, LEVEL_COMPONENTS, LESSON_GROUPS, trace, random);
     loss += teach(course, LEVEL_PARTS, LEVEL_PATCHES, trace, random);
     trace_pull(trace);
-    return loss;
-}
-
-static double judge(void *course, double loss) {
-    (void)course;
     return loss;
 }
 
@@ -131,9 +128,10 @@ bool general_train(Context *context, const Corpus *corpus, const Session *sessio
                    float *network, Schedule *schedule) {
     Arena arena = {0};
     Course course = {0};
+    int shards = corpus->generated_count + own_viewings(corpus) < 200 ? 1 : MOST_SHARDS;
     Adam adam = {network,
                  transformer_weights(NULL, NULL),
-                 corpus->generated_count + corpus->object_count < 64 ? 1 : MOST_SHARDS,
+                 shards,
                  context_threads(context),
                  0.05,
                  shard_loss,
@@ -141,9 +139,11 @@ bool general_train(Context *context, const Corpus *corpus, const Session *sessio
     bool done = gather(context, &arena, corpus, session->deadline, &course) &&
                 (adam_start(&arena, &adam) || FAIL_MEMORY(context));
     // More passes over the same lessons would only learn them by heart.
-    int rounds = 1 + course.viewing_count / VIEWINGS_PER_ROUND;
-    Regime regime = {is_fresh ? 2e-3 : 3e-4, ROUND_STEPS, 30, 0.005, rounds, judge, &course};
+    int rounds =
+        (int)smaller(1 + corpus->object_count / 2., 16) + course.viewing_count / VIEWINGS_PER_ROUND;
+    Regime regime = {is_fresh ? 2e-3 : 3e-4, ROUND_STEPS, 40, 0.005, .most_rounds = rounds};
     done = done && schedule_run(context, session, &regime, &adam, schedule);
+    schedule->finished = schedule->finished && !course.hurried;
     adam_free(&adam);
     for (int k = 0; k < course.viewing_count; k++)
         arena_free(&course.arenas[k]);

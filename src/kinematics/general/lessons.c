@@ -22,11 +22,12 @@ static double miss_of(const Teacher *teacher, const Partition *partition, int pi
     double sum = 0, count = 1e-9;
     for (int i = 0; i < samples->count; i++)
         for (int pose = 0; pose < LESSON_POSES && (piece < 0 || partition->pieces[i] == piece);
-             pose++, count++) {
+             pose++) {
             Vec3 place =
                 fits ? rigid_fit_apply(&fits[pose], samples->places[i]) : samples->places[i];
             Vec3 miss = vec3_sub(place, teacher->posed[pose * samples->count + i]);
             sum += vec3_dot(miss, miss);
+            count++;
         }
     return sqrt(sum / count);
 }
@@ -88,18 +89,21 @@ static bool start_lesson(Teacher *teacher, const Seams *seams, SeamLevel level, 
     return lesson->views && lesson->answers;
 }
 
-// `parts` is [piece]; NULL for an object that bends.
+// `parts` is [piece], and -1 for a pin; NULL for an object that bends.
 static bool teach_components(Teacher *teacher, const Partition *partition, const int *parts,
-                             double bending, Lesson *lesson) {
+                             double bending, Seams *found, Lesson *lesson) {
     Seams seams;
     if (!seams_find(teacher->scratch, &teacher->samples, partition, LEVEL_COMPONENTS, NULL,
                     teacher->random, &seams) ||
         !start_lesson(teacher, &seams, LEVEL_COMPONENTS, lesson))
         return false;
-    for (int k = 0; k < seams.count - 1; k++)
-        lesson->answers[k].verdict = parts && parts[seams.items[k].a] != parts[seams.items[k].b];
+    for (int k = 0; k < seams.count - 1; k++) {
+        int a = parts ? parts[seams.items[k].a] : 0, b = parts ? parts[seams.items[k].b] : 0;
+        lesson->answers[k].verdict = a != b && a >= 0 && b >= 0;
+    }
     lesson->answers[seams.count - 1].verdict = !parts;
     lesson->answers[seams.count - 1].bending = (float)bending;
+    *found = seams;
     return true;
 }
 
@@ -145,9 +149,59 @@ static bool teach_parts(Teacher *teacher, const Partition *parts, Lesson *lesson
     return true;
 }
 
+// Joins most of the components that belong together. Those that stay alone are mostly small ones.
+static bool teach_groups(Teacher *teacher, const Partition *components, const int *part_of,
+                         const int *labels, Seams *seams, Lesson *lesson) {
+    const Samples *samples = &teacher->samples;
+    Partition groups = {ARENA_TAKE(teacher->scratch, int, samples->count), components->count};
+    int group_of[MOST_PIECES] = {0}, parts[MOST_PIECES];
+    bool alone[MOST_PIECES];
+    double chance = random_uniform(teacher->random, 0, 0.5);
+    for (int k = 0; k < components->count; k++) {
+        group_of[k] = k;
+        parts[k] = -1;
+        alone[k] =
+            random_uniform(teacher->random, 0, 1) < chance * (0.3 + (double)k / groups.count);
+    }
+    for (const Seam *seam = seams->items; seam < seams->items + seams->count; seam++)
+        if (part_of[seam->a] == part_of[seam->b] && !alone[seam->a] && !alone[seam->b])
+            groups.count -= groups_join(group_of, group_of[seam->a], group_of[seam->b]);
+    for (int k = 0; k < components->count; k++)
+        parts[group_of[k]] = (int)larger(parts[group_of[k]], labels[k]);
+    for (int i = 0; groups.pieces && i < samples->count; i++)
+        groups.pieces[i] = group_of[components->pieces[i]];
+    return groups.pieces && (groups.count == components->count ||
+                             teach_components(teacher, &groups, parts, 0, seams, lesson));
+}
+
+// A small, still part between two that move is their pin. It may go with either, so it is given to
+// one, and its samples are posed so.
+static void absorb_pin(Teacher *teacher, const int *leaders, Partition *parts, int *part_of,
+                       int *labels) {
+    const Samples *samples = &teacher->samples;
+    double areas[3] = {0};
+    for (int i = 0; i < samples->count; i++)
+        areas[parts->pieces[i]] += samples->areas[i];
+    int pin = areas[1] < areas[2] ? 1 : 2;
+    if (areas[pin] > 0.1 * (areas[0] + areas[3 - pin]) ||
+        miss_of(teacher, parts, pin, NULL) > STILL)
+        return;
+    for (int k = 0; k < samples->component_count; k++) {
+        labels[k] = part_of[k] == pin ? -1 : part_of[k];
+        part_of[k] = part_of[k] == 3 - pin;
+    }
+    for (int i = 0; i < samples->count; i++) {
+        for (int pose = 0; parts->pieces[i] == pin && pose < LESSON_POSES; pose++)
+            teacher->posed[pose * samples->count + i] =
+                rigid_fit_apply(&teacher->fits[leaders[0]][pose], samples->places[i]);
+        parts->pieces[i] = part_of[samples->components[i]];
+    }
+    parts->count = 2;
+}
+
 static bool teach_jointed(Teacher *teacher, Partition *components, Lesson *lessons) {
     const Samples *samples = &teacher->samples;
-    int part_of[MOST_PIECES], leaders[MOST_PIECES];
+    int part_of[MOST_PIECES] = {0}, labels[MOST_PIECES] = {0}, leaders[MOST_PIECES] = {0};
     Partition parts = {ARENA_TAKE(teacher->scratch, int, samples->count), 0};
     if (!parts.pieces)
         return false;
@@ -158,12 +212,16 @@ static bool teach_jointed(Teacher *teacher, Partition *components, Lesson *lesso
             part++;
         if (part == parts.count)
             leaders[parts.count++] = k;
-        part_of[k] = part;
+        labels[k] = part_of[k] = part;
     }
     for (int i = 0; i < samples->count; i++)
         parts.pieces[i] = part_of[components->pieces[i]];
+    if (parts.count == 3)
+        absorb_pin(teacher, leaders, &parts, part_of, labels);
+    Seams seams;
     return parts.count < 2 ||
-           (teach_components(teacher, components, part_of, 0, &lessons[LEVEL_COMPONENTS]) &&
+           (teach_components(teacher, components, labels, 0, &seams, &lessons[LEVEL_COMPONENTS]) &&
+            teach_groups(teacher, components, part_of, labels, &seams, &lessons[LESSON_GROUPS]) &&
             teach_parts(teacher, &parts, &lessons[LEVEL_PARTS]));
 }
 
@@ -197,7 +255,7 @@ static bool teach_bending(Teacher *teacher, Partition *components, Lesson *lesso
         return false;
     mark_islands(teacher, components);
     if (!teach_components(teacher, components, NULL, miss_of(teacher, NULL, -1, teacher->fits[0]),
-                          &lessons[LEVEL_COMPONENTS]) ||
+                          &seams, &lessons[LEVEL_COMPONENTS]) ||
         !patches_cut(teacher->scratch, samples, &whole, 0, &patches) ||
         !fit_pieces(teacher, &patches.partition) ||
         !seams_find(teacher->scratch, samples, &patches.partition, LEVEL_PATCHES, &patches,
@@ -226,7 +284,7 @@ static void pose_samples(Teacher *teacher, const Poses *poses, int rest) {
 
 bool lessons_make(Arena *arena, Arena *scratch, const Poses *poses, int rest, Random *random,
                   Lesson *lessons) {
-    memset(lessons, 0, LEVEL_COUNT * sizeof *lessons);
+    memset(lessons, 0, LESSON_COUNT * sizeof *lessons);
     Teacher *teacher = ARENA_NEW(scratch, Teacher, 1);
     Poses mesh = *poses;
     mesh.points += (size_t)rest * poses->point_count;

@@ -4,6 +4,8 @@
 #include "kinematics/general/transformer.h"
 
 enum { LESSON_POSES = 6 };
+// There is a lesson for each level, and one on components of which some are already grouped.
+enum { LESSON_GROUPS = LEVEL_COUNT, LESSON_COUNT };
 
 typedef struct {
     float half[3], contact[3];
@@ -21,7 +23,7 @@ typedef struct {
     Answer *answers;
 } Lesson;
 
-// Fills `lessons[level]`, in `arena`, for the object as it is in frame `rest`. A level that has
+// Fills `lessons[LESSON_COUNT]`, in `arena`, for the object as it is in frame `rest`. One that has
 // nothing to teach has no seams. False: out of memory.
 bool lessons_make(Arena *arena, Arena *scratch, const Poses *poses, int rest, Random *random,
                   Lesson *lessons);

@@ -101,6 +101,13 @@ bool samples_take(Arena *arena, const Poses *mesh, Random *random, Samples *samp
     return true;
 }
 
+bool groups_join(int *group_of, int a, int b) {
+    int kept = a < b ? a : b, lost = a < b ? b : a;
+    for (int k = 0; a != b && k < MOST_PIECES; k++)
+        group_of[k] = group_of[k] == lost ? kept : group_of[k] - (group_of[k] > lost);
+    return a != b;
+}
+
 int partition_largest(const Samples *samples, const Partition *partition) {
     double areas[MOST_PIECES] = {0};
     for (int i = 0; i < samples->count; i++)

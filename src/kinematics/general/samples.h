@@ -45,5 +45,8 @@ bool patches_cut(Arena *arena, const Samples *samples, const Partition *parts, i
 // Smooth weights, which sum to 1, of a place on or near the piece.
 void patches_weigh(const Samples *samples, const Patches *patches, Vec3 place, double *weights);
 
+// Makes groups `a` and `b` one in `group_of[MOST_PIECES]`, leaving no number unused. False: they
+// were one already.
+bool groups_join(int *group_of, int a, int b);
 // The piece with the most area.
 int partition_largest(const Samples *samples, const Partition *partition);

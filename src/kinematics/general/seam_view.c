@@ -214,6 +214,9 @@ void seam_describe(const Layout *layout, Random *random, double *touch, Seam *se
     put(&viewer, log(layout->partition->count) - 1);
     put(&viewer, layout->partition->count == 1);
     put(&viewer, layout->partition->count == 2);
+    put(&viewer, layout->partition->count == 3);
+    put(&viewer, layout->level == LEVEL_COMPONENTS &&
+                     layout->partition->count < layout->samples->component_count);
     put_over(&viewer, in_frame(seam, vec3(0, 0, 0)), uniform(0.5));
     put_piece(&viewer, viewer.a);
     put_piece(&viewer, viewer.b);

@@ -54,7 +54,7 @@ static inline double output_gain(const float *decoder) {
 
 // The root mean square of a bending piece's displacements, in the samples' units.
 static inline double output_bending(const float *decoder) {
-    return 0.1 * exp(decoder[OUT_GAIN]);
+    return 0.1 * exp((double)decoder[OUT_GAIN]);
 }
 
 // Twists between patches are small, and are multiplied by this.

@@ -6,7 +6,8 @@
 #include "kinematics/known/known.h"
 #include "math/dense.h"
 
-enum { SHARD_ROWS = 64, MOST_NEIGHBORS = 16 };
+enum { SHARD_ROWS = 64, CUT_ROWS = 4, MOST_NEIGHBORS = 16 };
+static const double CUT_WEIGHT = 0.3; // of a row whose last coordinates are left out
 
 typedef struct {
     const Components *components;
@@ -14,7 +15,7 @@ typedef struct {
     Arena scratch;
     int neighbor_count;
     int *neighbors; // [frame][neighbor]
-    double noise, cut, cutw, pure, over, third;
+    int freedoms;   // as many as the poses may have
 } Problem;
 
 static int autoencoder_width(int modes) {
@@ -48,7 +49,9 @@ static double unit_of(const KnownMesh *known, int component) {
 static Tensor *encode(Trace *trace, const KnownMesh *known, const Tensor *scores) {
     int width = autoencoder_width(known->modes), count = known->component_count;
     Tensor *scaled = scores ? tensor_input(trace, scores->rows, count) : NULL;
-    for (int i = 0; scaled && i < scores->rows * count; i++)
+    if (!scaled)
+        return NULL;
+    for (int i = 0; i < scores->rows * count; i++)
         scaled->values[i] = scores->values[i] / unit_of(known, i % count);
     trace->used = half_size(known->modes, width, count);
     Tensor *z = run_half(trace, scaled, width, known->modes);
@@ -61,7 +64,7 @@ static Tensor *encode(Trace *trace, const KnownMesh *known, const Tensor *scores
 static Tensor *decode(Trace *trace, const KnownMesh *known, const Tensor *z) {
     trace->used = 0;
     Tensor *scores = run_half(trace, z, autoencoder_width(known->modes), known->component_count);
-    for (int row = 0; scores && row < z->rows; row++)
+    for (int row = 0; z && scores && row < z->rows; row++)
         for (int k = 0; k < skipped(known); k++)
             scores->values[row * scores->columns + k] +=
                 unit_of(known, k) * z->values[row * z->columns + k];
@@ -76,12 +79,12 @@ static void draw_blend(const Problem *problem, Random *random, float *blend) {
     const double *own = &components->scores[frame * count];
     for (int k = 0; k < count; k++)
         blend[k] = (float)own[k];
-    if (random_uniform(random, 0, 1) < problem->pure)
+    if (random_uniform(random, 0, 1) < 0.25)
         return;
-    for (int turn = 0; turn < 1 + (random_uniform(random, 0, 1) < problem->third); turn++) {
+    for (int turns = problem->freedoms > 2 ? 1 + random_below(random, 2) : 1; turns > 0; turns--) {
         int place = frame * problem->neighbor_count + random_below(random, problem->neighbor_count);
         const double *other = &components->scores[problem->neighbors[place] * count];
-        double share = random_uniform(random, -problem->over, 0.5);
+        double share = random_uniform(random, problem->freedoms > 2 ? -0.3 : -0.1, 0.5);
         for (int k = 0; k < count; k++)
             blend[k] += (float)(share * (other[k] - own[k]));
     }
@@ -106,20 +109,21 @@ static double shard_loss(const void *data, Trace *trace, Random *random) {
     const Problem *problem = data;
     const KnownMesh *known = problem->known;
     int modes = known->modes, count = known->component_count, kept[SHARD_ROWS];
-    int whole_rows = modes > 1 ? SHARD_ROWS - (int)problem->cut : SHARD_ROWS;
+    int whole_rows = modes > 1 ? SHARD_ROWS - CUT_ROWS : SHARD_ROWS;
     Tensor *blends = tensor_input(trace, SHARD_ROWS, count);
     for (int row = 0; blends && row < SHARD_ROWS; row++)
         draw_blend(problem, random, &blends->values[row * count]);
     Tensor *z = encode(trace, known, blends);
     if (!z)
         return NAN;
+    double noise = problem->freedoms > 2 ? 0.01 : 0; // it keeps the decoder smooth
     Trace encoding = *trace;
     trace->last = NULL;
     for (int row = 0; row < SHARD_ROWS; row++) {
         kept[row] = row < whole_rows ? modes : 1 + random_below(random, modes - 1);
         for (int k = 0; k < modes; k++) {
             float *own = &z->values[row * modes + k];
-            *own = k < kept[row] ? *own + problem->noise * random_uniform(random, -1, 1) : 0;
+            *own = k < kept[row] ? *own + noise * random_uniform(random, -1, 1) : 0;
         }
     }
     Tensor *made = decode(trace, known, z);
@@ -127,7 +131,7 @@ static double shard_loss(const void *data, Trace *trace, Random *random) {
         return NAN;
     double loss = 0;
     for (int row = 0; row < SHARD_ROWS; row++) {
-        double error = add_row_loss(blends, made, row, row < whole_rows ? 1 : problem->cutw);
+        double error = add_row_loss(blends, made, row, row < whole_rows ? 1 : CUT_WEIGHT);
         loss += row < whole_rows ? error / whole_rows : 0;
     }
     trace_pull(trace);
@@ -169,7 +173,7 @@ static void find_neighbors(const Components *components, int frame, int wanted, 
             distances[other] += pow(
                 components->scores[frame * count + k] - components->scores[other * count + k], 2);
     }
-    double beyond = 1e-3;
+    double beyond = 1e-3; // squared, in deviations of the first component
     for (int n = 0; n < wanted; n++) {
         int best = -1;
         for (int other = 0; other < frames; other++)
@@ -184,12 +188,11 @@ bool autoencoder_train(Context *context, Arena *arena, const Components *compone
                        const Session *session, KnownMesh *known) {
     int frames = components->frame_count, size = autoencoder_size(known->modes, components->count);
     Arena own = {0};
-    Problem problem = {
-        components,    known,      .neighbor_count = (int)smaller(2 * known->modes, MOST_NEIGHBORS),
-        .noise = 0.01, .cut = 4,   .cutw = .3,
-        .pure = .25,   .over = .1, .third = .5};
-    if (known->modes < 3)
-        problem.noise = 0, problem.third = 0;
+    // A turn needs two components, and a blend of poses that are far apart cuts across its arc.
+    int freedoms = (int)smaller(known->modes, ceil(components->count / 2.));
+    Problem problem = {components, known, .freedoms = freedoms,
+                       .neighbor_count =
+                           (int)clamp(frames / 8., 2, smaller(2 * freedoms, MOST_NEIGHBORS))};
     problem.neighbors = ARENA_TAKE(&own, int, frames *problem.neighbor_count);
     double *distances = ARENA_TAKE(&own, double, frames);
     Random random = random_stream(context->seed, UINT64_MAX);
@@ -199,15 +202,15 @@ bool autoencoder_train(Context *context, Arena *arena, const Components *compone
         known->network = ARENA_TAKE(arena, float, size);
         known->codes = ARENA_TAKE(arena, double, frames * known->modes);
     }
-    Adam adam = {known->network,     size, 2, context_threads(context), 0.01, shard_loss,
-                 .problem = &problem};
+    // One thread: a step is so short that others would mostly wait.
+    Adam adam = {known->network, size, 2, 1, 0.01, shard_loss, .problem = &problem};
     bool done = (problem.neighbors && distances && known->network && known->codes &&
                  adam_start(&own, &adam) && find_codes(&problem, is_new ? &random : NULL)) ||
                 FAIL_MEMORY(context);
     for (int frame = 0; done && frame < frames; frame++)
         find_neighbors(components, frame, problem.neighbor_count, distances,
                        &problem.neighbors[frame * problem.neighbor_count]);
-    Regime regime = {3e-3, 1000, 3, 0.01, 0, judge, &problem};
+    Regime regime = {3e-3, 1000, 3, 0.01, 80, judge, &problem};
     done = done && schedule_run(context, session, &regime, &adam, &known->schedule);
     adam_free(&adam);
     arena_free(&problem.scratch);

@@ -1,6 +1,8 @@
 #include "kinematics/extent.h"
 #include "kinematics/known/known.h"
 
+static const double NEGLIGIBLE = 0.02; // in deviations of the first component
+
 // From scores to maps in the mesh's own units: x = X + radius D (X - center) / radius.
 static bool fill_last_layer(Arena *arena, const KnownMesh *known, Extent extent,
                             DecoderLayer *layer) {
@@ -61,6 +63,33 @@ static void fill_range(const KnownMesh *known, Decoder *decoder) {
     }
 }
 
+// The fewest modes that give the poses' scores nearly as all of them do; 0 when memory runs out.
+static int modes_that_matter(const KnownMesh *known) {
+    enum { TRIED = 64 };
+    Arena scratch = {0};
+    DecoderLayers layers = {.count = AUTOENCODER_LAYERS};
+    Decoder scorer = {known->modes, .layers = &layers};
+    double misses[MOST_MODES] = {0}, whole[MOST_COMPONENTS], cut[MOST_COMPONENTS];
+    bool done = autoencoder_layers(&scratch, known, known->modes, layers.items);
+    for (int n = 0; done && n < TRIED; n++) {
+        double z[MOST_MODES];
+        size_t code = (size_t)n * known->code_count / TRIED;
+        memcpy(z, &known->codes[code * known->modes], known->modes * sizeof *z);
+        done = decoder_outputs(&scratch, &scorer, z, whole);
+        for (int k = known->modes - 1; done && k > 0; k--) {
+            z[k] = 0;
+            done = decoder_outputs(&scratch, &scorer, z, cut);
+            for (int i = 0; done && i < known->component_count; i++)
+                misses[k] += pow(cut[i] - whole[i], 2) / TRIED;
+        }
+    }
+    arena_free(&scratch);
+    int modes = known->modes;
+    while (modes > 1 && sqrt(misses[modes - 1]) < NEGLIGIBLE)
+        modes--;
+    return done ? modes : 0;
+}
+
 bool known_decoder(Arena *arena, const KnownMesh *known, const Poses *mesh, int modes,
                    int draw_count, Random *random, Decoder *decoder, bool *found) {
     double *weights = NULL;
@@ -70,7 +99,7 @@ bool known_decoder(Arena *arena, const KnownMesh *known, const Poses *mesh, int 
     if (!weights)
         return true;
     DecoderLayers *layers = ARENA_NEW(arena, DecoderLayers, 1);
-    *decoder = (Decoder){modes ? modes : known->modes,
+    *decoder = (Decoder){modes ? modes : modes_that_matter(known),
                          known->handle_count,
                          mesh->point_count,
                          weights,
@@ -78,7 +107,7 @@ bool known_decoder(Arena *arena, const KnownMesh *known, const Poses *mesh, int 
                          .reach = 0.25,
                          .draw_count = draw_count ? draw_count : known->code_count};
     double *draws = ARENA_TAKE(arena, double, (size_t)decoder->draw_count * decoder->modes);
-    if (!layers || !draws)
+    if (!layers || !draws || !decoder->modes)
         return false;
     fill_range(known, decoder);
     fill_draws(known, draw_count > 0, random, draws, decoder);
