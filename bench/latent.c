@@ -157,21 +157,21 @@ static void swing_flap(const char *seconds) {
 // ---- A copy of an elastic cantilever ----
 
 #define BEAM_SCENE                                                                                 \
-    "gravity: [0, %g, %g]\nmaterials: {m: {kind: elastic, young: 1.0e+6, poisson: 0.3, damping: "  \
+    "gravity: [0, %g, %g]\nmaterials: {m: {kind: elastic, young: 1.0e+6, poisson: %g, damping: "   \
     "0.001}}\nmarkers: {tip: {body: beam, at: [0.1, 0, 0]}}\n"                                     \
     "bodies: {beam: {density: 1000, material: m, "
 
-static Scene *full_beam(int nodes, double sideways, double down) {
+static Scene *full_beam(double poisson, double sideways, double down) {
     Text text = {0};
     text_add(&text,
-             BEAM_SCENE "kind: soft, shape: {box: [0.2, 0.04, 0.03]}, nodes: %d, pinned: {max: "
+             BEAM_SCENE "kind: soft, shape: {box: [0.2, 0.04, 0.03]}, nodes: 300, pinned: {max: "
                         "[-0.1, 1, 1]}}}",
-             sideways, -down, nodes);
+             sideways, -down, poisson);
     return parse(text.chars);
 }
 
 // Its surface, as it swings under other gravities than the one that it is judged under.
-static void learn_beam(Arena *arena, int nodes, const Lattice *lattice, const char *seconds) {
+static void learn_beam(Arena *arena, double poisson, const Lattice *lattice, const char *seconds) {
     enum { RUNS = 4, ROWS = 50 };
     static const double GRAVITIES[RUNS][2] = {{0, 13}, {0, -5}, {6, 6}, {-6, 3}};
     int *numbers = ARENA_NEW(arena, int, lattice->node_count);
@@ -186,7 +186,7 @@ static void learn_beam(Arena *arena, int nodes, const Lattice *lattice, const ch
         poses.faces[k / 3][k % 3] = *number - 1;
     }
     for (int r = 0; r < RUNS; r++) {
-        Scene *scene = full_beam(nodes, GRAVITIES[r][0], GRAVITIES[r][1]);
+        Scene *scene = full_beam(poisson, GRAVITIES[r][0], GRAVITIES[r][1]);
         Recording *run = simulate_soft(scene, 0.5, 100, NULL);
         for (int row = 0; row < ROWS; row++)
             for (int i = 0; i < lattice->node_count; i++)
@@ -209,16 +209,16 @@ static void ring_beam(const char *name, Scene *scene) {
     scene_free(scene);
 }
 
-static void copy_beam(int nodes, const char *seconds) {
+static void copy_beam(double poisson, const char *seconds) {
     Arena arena = {0};
     Text text = {0};
-    Scene *full = full_beam(nodes, 0, GRAVITY);
-    learn_beam(&arena, nodes, &full->softs->lattice, seconds);
+    Scene *full = full_beam(poisson, 0, GRAVITY);
+    learn_beam(&arena, poisson, &full->softs->lattice, seconds);
     ring_beam("soft", full);
     text_add(&text,
              BEAM_SCENE "kind: latent, shape: {mesh: beam.obj}, kinematics: beam.npz}}\n"
                         "joints: {hold: {kind: weld, between: [world, beam]}}",
-             0.0, -GRAVITY);
+             0.0, -GRAVITY, poisson);
     ring_beam("latent", parse(text.chars));
     arena_free(&arena);
 }
@@ -255,8 +255,8 @@ int main(int count, char **words) {
         swing_flap(seconds);
     if (strstr("beam", picked)) {
         printf("\n| beam | nodes | frequency | sag | time for a second |\n|---|---|---|---|---|\n");
-        copy_beam(300, seconds);
-        copy_beam(900, seconds);
+        copy_beam(0.3, seconds);
+        copy_beam(0.45, seconds);
     }
     if (strstr("drop", picked))
         drop_ring();

@@ -45,7 +45,6 @@ static const int NO_PARENTS[] = {-1, -1};
 static const double BAR_MAPS[3][MAP_NUMBERS] = {{[0] = 1}, {[8] = 1}},
                     IDENTITY[MAP_NUMBERS] = {[0] = 1, [5] = 1, [10] = 1};
 
-// NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 bool __wrap_kinematics_decoder(Context *context, Arena *arena, const Kinematics *model,
                                const Poses *mesh, int modes, Decoder *decoder) {
     (void)model;

@@ -226,7 +226,7 @@ void chart_load_slopes(const Chart *chart, const double *loads, FreedomMatrix ou
 void chart_momentum_slopes(Chart *chart, const double *rates, const double *less,
                            FreedomMatrix out) {
     int n = chart->freedoms, columns = chart->body->columns;
-    double excess[3 * MOST_COLUMNS], loads[3 * MOST_COLUMNS];
+    double excess[3 * MOST_COLUMNS] = {0}, loads[3 * MOST_COLUMNS];
     FreedomMatrix bending;
     chart_set_rates(chart, rates, true);
     for (int k = 0; k < chart->length; k++)
