@@ -83,7 +83,7 @@ bool read_latent_losses(Reader *reader, const Node *node, SceneTerm *term) {
     if (!READER_NEW(reader, term->bodies, 1) ||
         !read_body_name(reader, node_item(of, 0), false, term->bodies))
         return false;
-    NumberId *losses = latent_at(scene, *term->bodies)->learned_losses;
+    NumberId *losses = scene->bodies[*term->bodies].soft->latent->learned_losses;
     if (*losses)
         return FAIL_AT(reader->source, of, "this body has a `dissipation` already; remove one");
     if (!add_weights(reader, node, "losses of a latent body", 1 + LOSS_COUNT))

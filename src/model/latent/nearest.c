@@ -84,7 +84,8 @@ static double descend(Chart *chart, const Sightings *sightings, bool moves_frame
             held[i] = m < 0 ? !moves_frame || body->weld
                             : (normals.descent[i] > 0 ? at->z[m] >= body->high[m]
                                                       : at->z[m] <= body->low[m]);
-        for (gain = 0; !(gain > 0) && damping<MOST_DAMPING; damping *= gain> 0 ? 0.1 : 10) {
+        gain = 0;
+        while (!(gain > 0) && damping < MOST_DAMPING) {
             double step[MOST_LATENT_FREEDOMS];
             solve(chart, &normals, held, larger(damping, LEAST_DAMPING), step);
             Configuration next = configuration_moved(body, at, step);
@@ -92,6 +93,7 @@ static double descend(Chart *chart, const Sightings *sightings, bool moves_frame
                 next.z[m] = clamp(next.z[m], body->low[m], body->high[m]);
             gain = cost - mean_square(chart, sightings, &next);
             *at = gain > 0 ? next : *at;
+            damping *= gain > 0 ? 0.1 : 10;
         }
         cost -= gain > 0 ? gain : 0;
     }
