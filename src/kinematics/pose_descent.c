@@ -187,7 +187,7 @@ static bool linearize(Descent *descent, const NearestPose *pose) {
 static void take_step(const Descent *descent, double *z) {
     const Decoder *decoder = descent->probe->decoder;
     int n = descent->unknowns;
-    double matrix[MOST_UNKNOWNS * MOST_UNKNOWNS], step[MOST_UNKNOWNS] = {0}, mean = 1e-300;
+    double matrix[MOST_UNKNOWNS * MOST_UNKNOWNS] = {0}, step[MOST_UNKNOWNS] = {0}, mean = 1e-300;
     double low[MOST_MODES], high[MOST_MODES];
     double reach = descent->probe->targets->in_range ? 0 : decoder->reach;
     for (int i = 0; i < n; i++) {
