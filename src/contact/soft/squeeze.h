@@ -25,6 +25,7 @@ typedef struct {
     Vec3 *node_losses; // [node] and
     Load *body_losses; // [body], or NULL: the impulses of friction and damping, added to
     Pinches *pinches;
+    bool *touched;           // NULL, or [node]: gets those that take part in a contact
     ProbeHistory *histories; // [probe]
     long step;               // of the run, from 0
     double closing;          // m: bounds how far things have closed since the step before

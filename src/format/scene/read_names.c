@@ -3,6 +3,7 @@
 
 #include "format/scene/reader.h"
 #include "model/recording.h"
+#include "model/soft/soft_body.h"
 
 bool read_names(Reader *reader, const Node *block, int *count) {
     if (!expect_map(reader->source, block))
@@ -37,7 +38,7 @@ bool read_body_name(Reader *reader, const Node *node, bool world_allowed, int *b
 }
 
 bool refuse_soft_body(Reader *reader, const Node *node, int body) {
-    return body == WORLD || !reader->scene->bodies[body].soft ||
+    return !is_soft(reader->scene, body) || reader->scene->bodies[body].soft->latent ||
            FAIL_AT(
                reader->source, node,
                "\"%s\" is soft, and joints and forces hold only rigid bodies; use its `pinned` and "

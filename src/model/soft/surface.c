@@ -46,7 +46,7 @@ static bool is_sharp(const Lattice *lattice, const Lists *node_faces, int face, 
 static int list_nodes(const Lattice *lattice, const Lists *node_faces, bool inner, int count,
                       SoftProbe *probes) {
     for (int i = 0; i < lattice->node_count; i++) {
-        if (inner != (lattice->face_count && node_faces->starts[i] == node_faces->starts[i + 1]))
+        if (inner != (lattice->cell_count && node_faces->starts[i] == node_faces->starts[i + 1]))
             continue;
         if (probes)
             probes[count] = (SoftProbe){{i, i}, 0, lattice->shares[i] * lattice->node_count};

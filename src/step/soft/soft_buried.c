@@ -89,7 +89,7 @@ void soft_find_buried(const Simulation *simulation, Squeeze *deepest) {
                 b == host->body || model->bodies[b].absent || !is_close(&burial, b)
                     ? NULL
                     : model_contact_rule(model, host->body, b);
-            if (rule && rule->collide)
+            if (rule && rule->collide && !model_joins(model, host->body, b))
                 try_body(&burial, b);
         }
     }

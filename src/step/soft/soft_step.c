@@ -1,8 +1,9 @@
 #include "step/soft/soft_step.h"
 #include "math/dense.h"
+#include "step/latent/ties.h"
 
 static const double SHORTEST_STEP = 1e-8; // s
-static const double ARRIVAL_WEIGHT = 8;
+static const double ARRIVAL_WEIGHT = 8;   // holds the ledger to about half a percent
 static const double LEAST_IMMINENT = 0.005, MOST_IMMINENT = 0.3; // of the contact margin
 
 typedef struct {
@@ -59,6 +60,10 @@ static void note_damping(const SoftSubstep *step, const Tissue *tissue, Nodes ow
 }
 
 static void begin_body(const SoftSubstep *step, const Tissue *tissue, SoftTurn *turn) {
+    if (tissue->latent) {
+        latent_begin(step->simulation, tissue->soft, step->h, &turn->latent);
+        return;
+    }
     Nodes own = nodes_of_tissue(step, tissue);
     bool books = step->simulation->keeps_ledger;
     turn->is_implicit = tissue->soft->route == ROUTE_IMPLICIT ||
@@ -95,6 +100,9 @@ static void book_implicit(const SoftSubstep *step, const Tissue *tissue, const S
 
 static bool end_body(const SoftSubstep *step, const Tissue *tissue, const SoftTurn *turn) {
     Nodes own = nodes_of_tissue(step, tissue);
+    if (tissue->latent)
+        return latent_end(step->simulation, tissue->soft, step->h, step->work->touched,
+                          &turn->latent);
     if (!turn->is_implicit) {
         vectors_add(step->tape, own.positions, step->h / 2, own.velocities);
         return true;
@@ -146,6 +154,23 @@ static double crowding_of(const Simulation *simulation, const Squeeze *squeeze) 
                   speed > 0 ? ARRIVAL_WEIGHT * squeeze->arrival / (speed * speed) : 0);
 }
 
+// A latent body must know which of its nodes touch before any of them is kicked.
+static bool meet_latent_bodies(const SoftSubstep *step, Squeeze trial) {
+    const Scene *scene = step->model->scene;
+    apply_latent_terms(step->simulation, step->h);
+    apply_latent_joints(step->simulation, step->h);
+    trial.duration = 0;
+    trial.crowding = NULL;
+    trial.touched = memset(step->work->touched, 0, (size_t)scene->node_count * sizeof(bool));
+    if (!squeeze_contacts(NULL, &step->work->nearby, &trial))
+        return false;
+    for (int k = 0; k < scene->soft_count; k++)
+        if (scene->softs[k].latent && !tissue_is_absent(step->model, &step->model->tissues[k]))
+            latent_meet(step->simulation, &scene->softs[k], step->h, trial.touched,
+                        &step->work->turns[k].latent);
+    return true;
+}
+
 static bool kick_by_contacts(const SoftSubstep *step) {
     Simulation *simulation = step->simulation;
     const Scene *scene = step->model->scene;
@@ -155,7 +180,7 @@ static bool kick_by_contacts(const SoftSubstep *step) {
         if (step->model->bodies[b].motion != MOTION_FIXED) {
             work->middles[b] = state->frames[b];
             work->impulses[b] = (Load){0};
-            if (step->model->bodies[b].part_count)
+            if (step->model->bodies[b].part_count || work->touched)
                 drift(step->tape, &step->model->bodies[b], &work->middles[b], real(step->h / 2));
         }
     if (!update_graph(step))
@@ -175,7 +200,8 @@ static bool kick_by_contacts(const SoftSubstep *step) {
                        .step = state->soft.step_count,
                        .closing = closing_of(step),
                        .imminent = imminent_gap(step)};
-    if (!squeeze_contacts(step->tape, &work->nearby, &squeeze))
+    if ((work->touched && !meet_latent_bodies(step, squeeze)) ||
+        !squeeze_contacts(step->tape, &work->nearby, &squeeze))
         return false;
     simulation->impacts += squeeze.touches && !state->soft.touches;
     state->soft.touches = squeeze.touches;
@@ -206,7 +232,8 @@ static void close_ledger(const SoftSubstep *step, double time) {
     double gain = 0;
     for (const SoftBody *soft = scene->softs; soft < scene->softs + scene->soft_count; soft++) {
         const Vec3 *pushes = script_pushes(step->simulation->script, soft->body, time);
-        for (int i = 0, node = soft->first_node; i < soft->lattice.node_count; i++, node++) {
+        for (int i = 0, node = soft->first_node; !soft->latent && i < soft->lattice.node_count;
+             i++, node++) {
             Vec3 moved = vec3_sub(state->nodes.positions.values[node], step->work->start[node]);
             gain += vec3_dot(step->work->node_losses[node], moved) / step->h;
             state->work += vec3_dot(
@@ -260,11 +287,11 @@ static const SoftBody *find_diverged(const Simulation *simulation) {
 }
 
 static bool fail_diverged(Context *context, const Simulation *simulation, const SoftBody *soft) {
-    return FAIL_RUN(
-        context,
-        "the run diverged at t = %.6g s: the soft body '%s' needs steps under %g s; look "
-        "for a force, a speed or a stiffness that is far too large for its mass",
-        simulation->state.time, simulation->model->scene->bodies[soft->body].name, SHORTEST_STEP);
+    return FAIL_RUN(context,
+                    "the run diverged at t = %.6g s: the %s body '%s' needs steps under %g s; look "
+                    "for a force, a speed or a stiffness that is far too large for its mass",
+                    simulation->state.time, soft->latent ? "latent" : "soft",
+                    simulation->model->scene->bodies[soft->body].name, SHORTEST_STEP);
 }
 
 // The first pace of a run must know what is near.
@@ -302,6 +329,7 @@ bool step_soft(Context *context, Simulation *simulation, double until) {
         if (!take_substep(context, &step, count > 1 ? state->time + step.h : until))
             return false;
     }
+    latent_catch_up(simulation);
     const SoftBody *diverged = find_diverged(simulation);
     return !diverged || fail_diverged(context, simulation, diverged);
 }

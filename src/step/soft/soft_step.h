@@ -5,6 +5,7 @@
 #pragma once
 
 #include "contact/soft/squeeze.h"
+#include "step/latent/latent_step.h"
 #include "step/workspace.h"
 
 // One body's matrix M + span^2 K + span D, which is kept for as long as it serves.
@@ -20,16 +21,19 @@ typedef struct {
     bool is_implicit;
     Vectors first; // then: its velocities at the start,
     double energy; // and for the ledger its own energy
+    LatentTurn latent;
 } SoftTurn;
 
 struct SoftWork {
     Nearby nearby;
     double nearby_time; // s: at which the next substep may go on with it; otherwise NaN
     Pinches pinches;
-    Frame *middles;   // [body]: halfway through the substep
-    Load *impulses;   // [body]
-    double *crowding; // [node, then body]
-
+    Frame *middles;      // [body]: halfway through the substep
+    Load *impulses;      // [body]
+    double *crowding;    // [node, then body]
+    bool *touched;       // NULL without latent bodies; or [node]
+    Frame *tie_frames;   // [body], and
+    Load *tie_loads;     // [body]: scratch for what holds latent bodies
     SoftTurn *turns;     // [soft body]
     SoftFactor *factors; // [soft body]
     Vec3 *spare[2];      // [node]: for the implicit route
