@@ -15,7 +15,7 @@ enum { MOST_EASINGS = 7 };
 // Angles of a swing in one step. These three keep the energy to a hundredth: of the fastest mode,
 // of a light contact, and of the bound on all of a node's contacts.
 static const double MODE_ANGLE = 0.8, CONTACT_ANGLE = 0.4, CROWD_ANGLE = 0.6;
-static const double LATENT_ANGLE = 0.5; // of either of the last two
+static const double LATENT_ANGLE = 0.35; // of either of the last two
 
 // On the implicit route: of a uniform shear, which is several times as fast as the slowest mode.
 static const double SHEAR_ANGLE = 2.5;
