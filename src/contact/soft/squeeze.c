@@ -56,13 +56,15 @@ static Law find_law(Tape *tape, const Model *model, const ContactRule *rule, con
 static Meeting meet(Tape *tape, const Squeeze *squeeze, const Nearby *nearby,
                     const NearPair *pair) {
     const Model *model = squeeze->model;
+    const SoftBody *soft =
+        model->scene->bodies[pair->kind == PART_ON_SURFACE ? pair->b : pair->a].soft;
+    Law law = find_law(tape, model, pair->rule, &model->tissues[soft - model->scene->softs],
+                       pair->kind == PROBES_ON_SURFACE ? model_tissue(model, pair->b) : NULL);
     const Tissue *a = model_tissue(model, pair->a), *b = model_tissue(model, pair->b);
-    const SoftBody *soft = model->scene->bodies[a ? pair->a : pair->b].soft;
-    const Tissue *own = &model->tissues[soft - model->scene->softs];
     Meeting meeting = {pair,
                        a,
                        b,
-                       find_law(tape, model, pair->rule, own, a ? b : NULL),
+                       law,
                        real_add(tape, model->numbers[a ? a->soft->radius : 0],
                                 model->numbers[b ? b->soft->radius : 0]),
                        .travel = nearby->travel,
