@@ -6,6 +6,7 @@
 #include "support/files.h"
 #include "support/gradients.h"
 #include "support/latent.h"
+#include "support/window_bench.h"
 
 #define FITTED "gravity: {fit: 9.81}\ncontact: {friction: {fit: 0.4}, restitution: {fit: 0.3}}\n"
 #define TIP "markers: {tip: {body: a, at: {fit: [0.01, 0.04, -0.3]}}}\n"
@@ -67,20 +68,10 @@ static void adjoints_agree_with_differences(void **state) {
     }
 }
 
-typedef struct {
-    Arena arena;
-    Scene *scene;
-    Recording *recording;
-    Data data;
-    Unknowns unknowns;
-    Estimate estimate;
-    Window window;
-} Bench;
-
 // Its rows are all zero. The window starts as written, but with every freedom.
 static void bench_create(Bench *bench, const char *text) {
     static size_t rows[ROWS] = {0, 1, 2, 3};
-    Context context = {.threads = 1};
+
     *bench = (Bench){.scene = scene_from_text(text), .recording = recording_create(ROWS, 1)};
     randomize_materials(bench->scene, 1);
     bench->recording->trajectories[0] = (Trajectory){"0", rows, ROWS};
@@ -91,42 +82,13 @@ static void bench_create(Bench *bench, const char *text) {
         memset(recording_add_cloud(bench->recording, "a", *ending, count), 0,
                ROWS * (size_t)count * sizeof(Vec3));
     memset(recording_add_column(bench->recording, "tip.z"), 0, ROWS * sizeof(double));
-    assert_true(
-        data_create(&context, &bench->arena, bench->scene, (const Recording *[]){bench->recording},
-                    1, INFINITY, &bench->data) &&
-        unknowns_create(&context, &bench->arena, &bench->data, &bench->unknowns) &&
-        estimate_create(&context, &bench->arena, &bench->data, &bench->unknowns,
-                        &bench->estimate) &&
-        window_create(&bench->arena, &bench->estimate, bench->data.runs, 0, ROWS, &bench->window));
+    bench_open(bench);
     bench->window.pinned = true;
     guess_start(bench->estimate.crew.workers, &bench->estimate, &bench->window);
     bench->window.pinned = false;
     bench->estimate.crew.workers->simulation->model->tissues->fields->singles = NULL;
     for (int k = 0; k < 4 * bench->data.signals.count; k++)
         bench->data.noise[k / 4][k % 4] = 1;
-}
-
-static void bench_free(Bench *bench) {
-    estimate_free(&bench->estimate);
-    arena_free(&bench->arena);
-    recording_free(bench->recording);
-    scene_free(bench->scene);
-}
-
-static double cost_of(Bench *bench, bool linearize) {
-    return window_cost(
-        bench->estimate.crew.workers, &bench->estimate, &bench->window,
-        &(Trial){bench->unknowns.coordinates, bench->window.offset, .linearize = linearize});
-}
-
-static double cost_difference(Bench *bench, double *number, double step) {
-    double at = *number, costs[2];
-    for (int side = 0; side < 2; side++) {
-        *number = at + (side ? step : -step);
-        costs[side] = cost_of(bench, false);
-    }
-    *number = at;
-    return (costs[1] - costs[0]) / (2 * step);
 }
 
 static void tangents_agree_with_differences(void **state) {

@@ -5,6 +5,7 @@
 #include "support/check.h"
 #include "support/gradients.h"
 #include "support/soft.h"
+#include "support/window_bench.h"
 
 #define ELASTIC "{kind: elastic, young: {fit: 2.0e+4}, poisson: {fit: 0.35}, damping: {fit: 0.002}}"
 #define SPRINGS "{kind: springs, stiffness: {fit: 500}, damping: {fit: 0.3}}"
@@ -136,59 +137,20 @@ static Recording *blank_rows(const Scene *scene) {
     return recording;
 }
 
-typedef struct {
-    Arena arena;
-    Scene *scene;
-    Recording *recording;
-    Data data;
-    Unknowns unknowns;
-    Estimate estimate;
-    Window window;
-} Bench;
-
 static void bench_create(Bench *bench, const char *material, const char *route) {
-    Context context = {.threads = 1};
+
     Text text = {0};
     heap(&text, material, route);
     text_add(&text, "recording: {start: scene}\n");
     *bench = (Bench){.scene = scene_from_text(text.chars)};
     randomize_materials(bench->scene, 1);
     bench->recording = blank_rows(bench->scene);
-    assert_true(
-        data_create(&context, &bench->arena, bench->scene, (const Recording *[]){bench->recording},
-                    1, INFINITY, &bench->data) &&
-        unknowns_create(&context, &bench->arena, &bench->data, &bench->unknowns) &&
-        estimate_create(&context, &bench->arena, &bench->data, &bench->unknowns,
-                        &bench->estimate) &&
-        window_create(&bench->arena, &bench->estimate, bench->data.runs, 0, 4, &bench->window));
+    bench_open(bench);
     bench->window.pinned = true;
     for (int k = 0; k < bench->scene->soft_count; k++) // rounding would drown the differences
         bench->estimate.crew.workers->simulation->model->tissues[k].fields->singles = NULL;
     for (int k = 0; k < 4 * bench->data.signals.count; k++)
         bench->data.noise[k / 4][k % 4] = 0.1;
-}
-
-static void bench_free(Bench *bench) {
-    estimate_free(&bench->estimate);
-    arena_free(&bench->arena);
-    recording_free(bench->recording);
-    scene_free(bench->scene);
-}
-
-static double cost_of(Bench *bench, bool linearize) {
-    return window_cost(
-        bench->estimate.crew.workers, &bench->estimate, &bench->window,
-        &(Trial){bench->unknowns.coordinates, bench->window.offset, .linearize = linearize});
-}
-
-static double cost_difference(Bench *bench, double *number, double step) {
-    double at = *number, costs[2];
-    for (int side = 0; side < 2; side++) {
-        *number = at + (side ? step : -step);
-        costs[side] = cost_of(bench, false);
-    }
-    *number = at;
-    return (costs[1] - costs[0]) / (2 * step);
 }
 
 static void tangents_agree_with_differences(void **state) {
