@@ -56,21 +56,20 @@ static Law find_law(Tape *tape, const Model *model, const ContactRule *rule, con
 static Meeting meet(Tape *tape, const Squeeze *squeeze, const Nearby *nearby,
                     const NearPair *pair) {
     const Model *model = squeeze->model;
-    const SoftBody *soft =
-        model->scene->bodies[pair->kind == PART_ON_SURFACE ? pair->b : pair->a].soft;
-    Law law = find_law(tape, model, pair->rule, &model->tissues[soft - model->scene->softs],
-                       pair->kind == PROBES_ON_SURFACE ? model_tissue(model, pair->b) : NULL);
-    const Tissue *a = model_tissue(model, pair->a), *b = model_tissue(model, pair->b);
+    bool is_rigid_probing = pair->kind == PART_ON_SURFACE;
+    const SoftBody *soft = model->scene->bodies[is_rigid_probing ? pair->b : pair->a].soft;
+    const Tissue *own = &model->tissues[soft - model->scene->softs];
+    const Tissue *other = pair->kind == PROBES_ON_SURFACE ? model_tissue(model, pair->b) : NULL;
     Meeting meeting = {pair,
-                       a,
-                       b,
-                       law,
-                       real_add(tape, model->numbers[a ? a->soft->radius : 0],
-                                model->numbers[b ? b->soft->radius : 0]),
+                       is_rigid_probing ? NULL : own,
+                       is_rigid_probing ? own : other,
+                       find_law(tape, model, pair->rule, own, other),
+                       real_add(tape, model->numbers[soft->radius],
+                                model->numbers[other ? other->soft->radius : 0]),
                        .travel = nearby->travel,
                        .imminent = squeeze->imminent};
-    int rigid = a ? pair->b : pair->a;
-    if (!a || !b)
+    int rigid = is_rigid_probing ? pair->a : pair->b;
+    if (!other)
         meeting.shape =
             place_part(tape, &model->bodies[rigid].parts[pair->part], &squeeze->frames[rigid]);
     return meeting;
