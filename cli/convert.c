@@ -1,33 +1,16 @@
-#include <fnmatch.h>
-
 #include "print.h"
 #include "run.h"
 
-static bool convert_poses(Run *run, const char *path) {
-    const Arguments *arguments = &run->arguments;
-    if (arguments->scene || arguments->reading.trajectories || isfinite(arguments->reading.from) ||
-        isfinite(arguments->reading.to))
-        return run_fail(
-            run, VV_BAD_INPUT,
-            "%s gives poses; --scene, --trajectories, --from and --to go with a recording", path);
-    char *json;
-    return run_protect(run, path) &&
-           run_describe(run, vv_poses_convert(run->context, path, arguments->output, &json), &json);
-}
-
 static bool convert(Run *run) {
-    const char *path = run->arguments.files[0];
-    if (is_scene_path(path))
-        return run_fail(run, VV_BAD_INPUT,
-                        "%s is a scene; convert takes a CSV or npz recording, or an animated glTF",
-                        path);
-    bool is_mesh = fnmatch("*.@(obj|stl|ply|gltf|glb)", path, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
-    if (is_mesh || (!run->arguments.scene && vv_is_poses_archive(path)))
-        return convert_poses(run, path);
-    if (!run_read_scene(run, run->arguments.scene) || !run_check_recording_output(run))
-        return false;
-    const vv_recording *recording = run_read_recording(run, path);
-    return recording && run_write_recording(run, recording);
+    const Arguments *arguments = &run->arguments;
+    const char *path = arguments->files[0];
+    char *json;
+    return run_protect(run, path) && run_protect(run, arguments->scene) &&
+           run_read_scene(run, arguments->scene) &&
+           run_describe(
+               run,
+               vv_file_convert(run->context, path, arguments->output, &arguments->reading, &json),
+               &json);
 }
 
 static void print_convert(const json_t *result) {

@@ -1,7 +1,6 @@
 #include "run.h"
 
 #include <errno.h>
-#include <fnmatch.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -153,8 +152,4 @@ bool run_write_recording(Run *run, const vv_recording *recording) {
     char *json;
     return run_describe(run, vv_recording_describe(run->context, recording, &json), &json) &&
            run_check(run, vv_recording_write(run->context, recording, run->arguments.output));
-}
-
-bool is_scene_path(const char *path) {
-    return fnmatch("*.@(yaml|yml|json)", path, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
 }

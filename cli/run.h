@@ -28,5 +28,3 @@ bool run_protect_from(Run *run, const char *output, const char *input); // for a
 bool run_check_recording_output(Run *run);
 // Writes the output, and describes it as the result.
 bool run_write_recording(Run *run, const vv_recording *recording);
-
-bool is_scene_path(const char *path);

@@ -1,55 +1,15 @@
-#include <fnmatch.h>
 #include <string.h>
 
 #include "print.h"
 #include "run.h"
 
-static bool is_mesh_path(const char *path) {
-    return fnmatch("*.@(obj|stl|ply|gltf|glb)", path, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
-}
-
-// An animation that cannot be read leaves the mesh usable, so it is only noted.
-static bool add_clips(Run *run, const char *path) {
-    char *json;
-    if (vv_poses_describe(run->context, path, &json) != VV_OK) {
-        json_object_set_new(run->result, "animation_error",
-                            json_string(vv_context_message(run->context)));
-        return true;
-    }
-    json_t *animation = json_loads(json, 0, NULL);
-    vv_text_free(json);
-    bool added = animation && (!json_array_size(json_object_get(animation, "clips")) ||
-                               json_object_update(run->result, animation) == 0);
-    json_decref(animation);
-    return added || run_fail(run, VV_FAILED, "out of memory");
-}
-
-static bool show_mesh(Run *run, const char *path) {
-    char *json;
-    bool is_gltf = fnmatch("*.@(gltf|glb)", path, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
-    return run_describe(run, vv_mesh_describe(run->context, path, &json), &json) &&
-           (!is_gltf || add_clips(run, path));
-}
-
 static bool show(Run *run) {
-    const char *path = run->arguments.files[0];
+    const Arguments *arguments = &run->arguments;
     char *json;
-    if (run->arguments.scene && (is_scene_path(path) || is_mesh_path(path)))
-        return run_fail(run, VV_BAD_INPUT, "%s is a %s; --scene goes with a recording", path,
-                        is_mesh_path(path) ? "mesh" : "scene");
-    if (is_mesh_path(path))
-        return show_mesh(run, path);
-    if (!run->arguments.scene && vv_is_poses_archive(path))
-        return run_describe(run, vv_poses_describe(run->context, path, &json), &json);
-    if (is_scene_path(path)) {
-        return run_read_scene(run, path) &&
-               run_describe(run, vv_scene_describe(run->context, run->scene, &json), &json);
-    }
-    if (!run_read_scene(run, run->arguments.scene))
-        return false;
-    const vv_recording *recording = run_read_recording(run, path);
-    return recording &&
-           run_describe(run, vv_recording_describe(run->context, recording, &json), &json);
+    return run_read_scene(run, arguments->scene) &&
+           run_describe(
+               run, vv_file_describe(run->context, arguments->files[0], &arguments->reading, &json),
+               &json);
 }
 
 static void print_recording(const json_t *result) {

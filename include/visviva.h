@@ -45,6 +45,13 @@ void vv_text_free(char *text);
 
 // ---- Contexts ----
 
+// What a signal handler, a callback or another thread may ask of a call that is under way.
+typedef enum {
+    VV_GO_ON = 0,
+    VV_STOP_SOON = 1, // a fit, plan or training ends as at its time limit; other long calls fail
+    VV_STOP_NOW = 2   // nothing is kept, so there is less to wait for
+} vv_stop;
+
 // The callbacks are called from inside the library's functions, one at a time.
 typedef struct {
     size_t size;
@@ -53,6 +60,7 @@ typedef struct {
     void (*on_warning)(void *listener, const char *text);
     void (*on_progress)(void *listener, const char *stage, double fraction);
     void *listener;
+    const volatile int *stop; // holds a vv_stop, which must not fall during a call; or NULL
 } vv_context_options;
 #define VV_CONTEXT_DEFAULTS ((vv_context_options){.size = sizeof(vv_context_options)})
 
@@ -135,6 +143,15 @@ const char *vv_recording_trajectory_label(const vv_recording *recording, size_t 
 // The trajectory's rows, by rising time.
 const size_t *vv_recording_trajectory_rows(const vv_recording *recording, size_t index,
                                            size_t *count);
+
+// ---- Files of any kind ----
+
+// What a scene, a mesh, poses or a recording holds. `options` go with a recording.
+vv_status vv_file_describe(vv_context *context, const char *path, const vv_read_options *options,
+                           char **json);
+// Writes the file in the format that `output` names, and describes that unless `json` is NULL.
+vv_status vv_file_convert(vv_context *context, const char *path, const char *output,
+                          const vv_read_options *options, char **json);
 
 // ---- Simulating and predicting ----
 

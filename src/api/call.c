@@ -4,13 +4,23 @@
 
 _Static_assert((int)VV_FAILED == (int)STATUS_FAILED && (int)VV_BAD_INPUT == (int)STATUS_BAD_INPUT,
                "statuses cross the interface unchanged");
+_Static_assert((int)VV_STOP_SOON == STOP_SOON && (int)VV_STOP_NOW == STOP_NOW, "as do stops");
 
 Context *call_begin(vv_context *context) {
     if (!context)
         return NULL;
     context->inner.status = STATUS_OK;
     context->inner.message[0] = '\0';
+    context->inner.stage_told = NULL;
+    context->inner.stop.keeps_best = false;
     return &context->inner;
+}
+
+Context *call_begin_search(vv_context *context) {
+    Context *call = call_begin(context);
+    if (call)
+        call->stop.keeps_best = true;
+    return call;
 }
 
 vv_status call_end(Context *context, bool done) {
@@ -20,6 +30,8 @@ vv_status call_end(Context *context, bool done) {
         context->message[0] = '\0';
         return VV_OK;
     }
+    if (is_halted(context->stop))
+        context_set_error(context, STATUS_FAILED, "stopped at the caller's request");
     return context->status == STATUS_BAD_INPUT ? VV_BAD_INPUT : VV_FAILED;
 }
 

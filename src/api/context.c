@@ -36,6 +36,7 @@ vv_status vv_context_configure(vv_context *context, const vv_context_options *op
     call->on_warning = chosen.on_warning;
     call->on_progress = chosen.on_progress;
     call->listener = chosen.listener;
+    call->stop.request = chosen.stop;
     return call_end(call, true);
 }
 

@@ -17,6 +17,10 @@ struct vv_fit {
 static bool fit_hand_over(Context *context, Fit *fit, const vv_scene *source, vv_fit **handle) {
     if (!fit)
         return false;
+    if (is_halted(context->stop)) { // its last runs were cut off
+        fit_free(fit);
+        return false;
+    }
     *handle = malloc(sizeof **handle + (size_t)fit->value_count * sizeof(vv_parameter));
     if (!*handle) {
         fit_free(fit);
@@ -43,7 +47,7 @@ static bool fit_hand_over(Context *context, Fit *fit, const vv_scene *source, vv
 
 vv_status vv_fit_scene(vv_context *context, const vv_scene *scene, vv_recording *const *recordings,
                        size_t count, const vv_fit_options *options, vv_fit **fit) {
-    Context *call = call_begin(context);
+    Context *call = call_begin_search(context);
     vv_fit_options chosen = VV_FIT_DEFAULTS;
     if (!RESULT(call, fit) || !GIVEN(call, scene) || !GIVEN(call, recordings) ||
         !call_take_options(call, &chosen, options) ||

@@ -45,7 +45,7 @@ static Kinematics *train(Context *context, Training *training, const char *check
 
 vv_status vv_kinematics_train(vv_context *context, const char *const *paths, size_t count,
                               const vv_training_options *options, vv_kinematics **model) {
-    Context *call = call_begin(context);
+    Context *call = call_begin_search(context);
     vv_training_options chosen = VV_TRAINING_DEFAULTS;
     if (!RESULT(call, model) || (count && !GIVEN(call, paths)) ||
         !call_take_options(call, &chosen, options) ||

@@ -53,14 +53,14 @@ static bool plan_hand_over(Context *context, const vv_scene *scene, const char *
 
 vv_status vv_plan_file(vv_context *context, const vv_scene *scene, const char *path,
                        const vv_plan_options *options, vv_plan **plan) {
-    Context *call = call_begin(context);
+    Context *call = call_begin_search(context);
     return call_end(call, RESULT(call, plan) && GIVEN(call, scene) && GIVEN(call, path) &&
                               plan_hand_over(call, scene, NULL, path, options, plan));
 }
 
 vv_status vv_plan_text(vv_context *context, const vv_scene *scene, const char *text,
                        const vv_plan_options *options, vv_plan **plan) {
-    Context *call = call_begin(context);
+    Context *call = call_begin_search(context);
     return call_end(call, RESULT(call, plan) && GIVEN(call, scene) && GIVEN(call, text) &&
                               plan_hand_over(call, scene, text, "task", options, plan));
 }

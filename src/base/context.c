@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
+static const double PROGRESS_PERIOD = 0.05; // s; a listener may cost far more than a row does
+
 // Quotes are cut to a length in bytes, which may split a character.
 static void mend_cut_characters(char *text) {
     for (char *lead = text; *lead; lead++) {
@@ -39,8 +41,14 @@ void context_warn(Context *context, const char *format, ...) {
 }
 
 void context_progress(Context *context, const char *stage, double fraction) {
-    if (context->on_progress)
-        context->on_progress(context->listener, stage, fraction);
+    if (!context->on_progress)
+        return;
+    double now = wall_seconds();
+    if (stage == context->stage_told && fraction < 1 && now < context->time_told + PROGRESS_PERIOD)
+        return;
+    context->stage_told = stage;
+    context->time_told = now;
+    context->on_progress(context->listener, stage, fraction);
 }
 
 int context_threads(const Context *context) {

@@ -1,6 +1,7 @@
 // What one call into the library carries along: its settings, its error and its listeners.
 #pragma once
 
+#include <math.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -12,6 +13,14 @@ typedef enum {
 
 enum { MESSAGE_SIZE = 2048 };
 
+enum { STOP_SOON = 1, STOP_NOW = 2 };
+
+// The caller's request to end early, which every worker of a call reads.
+typedef struct {
+    const volatile int *request; // 0, STOP_SOON or STOP_NOW; or NULL
+    bool keeps_best;             // this call has a best result so far, which STOP_SOON lets it give
+} Stop;
+
 // Not shared between threads: a worker gets its own, and its error is copied back.
 typedef struct {
     Status status;
@@ -21,6 +30,9 @@ typedef struct {
     void (*on_warning)(void *listener, const char *text);
     void (*on_progress)(void *listener, const char *stage, double fraction);
     void *listener;
+    const char *stage_told; // by the latest progress that was passed on
+    double time_told;
+    Stop stop;
 } Context;
 
 #define PRINTF_LIKE(text, first) __attribute__((format(printf, text, first)))
@@ -37,3 +49,23 @@ int context_threads(const Context *context);
 
 // Seconds on a clock that never goes back.
 double wall_seconds(void);
+
+static inline int stop_request(Stop stop) {
+    return stop.request ? __atomic_load_n(stop.request, __ATOMIC_RELAXED) : 0;
+}
+
+// Whether the call is to fail at once. call_end gives the message.
+static inline bool is_halted(Stop stop) {
+    return stop_request(stop) >= (stop.keeps_best ? STOP_NOW : STOP_SOON);
+}
+
+// Far off without a limit, yet finite: infinity is for passes that even a late result needs.
+static inline double deadline_after(double start, double time_limit) {
+    return start + fmin(time_limit, 1e30);
+}
+
+// A request to stop brings every finite deadline forward to now.
+static inline bool is_past(Stop stop, double deadline) {
+    return is_halted(stop) || (stop_request(stop) && deadline < INFINITY) ||
+           wall_seconds() > deadline;
+}

@@ -374,7 +374,7 @@ Fit *fit_scene(Context *context, const Scene *scene, const Recording *const *rec
         check_job(context, &data, &unknowns) &&
         (!scene->soft_count || cut_for_soft_bodies(&arena, &data) || FAIL_MEMORY(context)) &&
         (estimate_create(context, &arena, &data, &unknowns, &estimate) || FAIL_MEMORY(context));
-    estimate.crew.deadline = start + options->time_limit;
+    estimate.crew.deadline = deadline_after(start, options->time_limit);
     if (done) {
         thin_out_runs(context, &estimate);
         for (int r = 0; r < data.run_count; r++)

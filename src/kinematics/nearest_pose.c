@@ -188,7 +188,8 @@ bool nearest_poses(Context *context, const Decoder *decoder, const Poses *mesh,
     for (int k = 0; k < targets->count; k++) {
         Arena scratch = {0};
         const Vec3 *target = &targets->points[(size_t)k * targets->point_count];
-        done = ready && find_one(&scratch, &search, target, &nearest[k]) && done;
+        done = ready && !is_halted(context->stop) &&
+               find_one(&scratch, &search, target, &nearest[k]) && done;
         arena_free(&scratch);
     }
     arena_free(&arena);

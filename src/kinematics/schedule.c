@@ -30,7 +30,9 @@ typedef struct {
 
 static double time_passed(const Course *course) {
     double now = wall_seconds(), deadline = course->session->deadline;
-    return now >= deadline ? 1 : (now - course->started) / (deadline - course->started);
+    return is_past(course->context->stop, deadline)
+               ? 1
+               : (now - course->started) / (deadline - course->started);
 }
 
 // The mean loss; 0 where the deadline left no step.

@@ -173,7 +173,7 @@ static bool start_known(Trainer *trainer, const Poses *poses, const Components *
                          .component_count = components->count,
                          .spreads = COPY(&model->arena, components->spreads, components->count)};
     return known->spreads && copy_mesh(&model->arena, poses, &known->mesh) &&
-           skin_fit(&model->arena, components, deadline, known);
+           skin_fit(&model->arena, components, trainer->context->stop, deadline, known);
 }
 
 static bool learn_object(Trainer *trainer, int index) {
@@ -229,7 +229,7 @@ static bool train(Trainer *trainer, TrainingReport *report) {
 Kinematics *kinematics_train(Context *context, const Training *training, TrainingReport *report) {
     double now = wall_seconds();
     Trainer trainer = {context, training, kinematics_new(context, "that was trained"),
-                       .deadline = now + training->time_limit, .saved = now};
+                       .deadline = deadline_after(now, training->time_limit), .saved = now};
     bool done = trainer.model && train(&trainer, report);
     arena_free(&trainer.scratch);
     if (!done)

@@ -111,7 +111,7 @@ static bool search_line(Descent *descent, double length) {
     Place *here = &descent->here, *trial = &descent->trial;
     double too_short = 0, too_long = INFINITY;
     descent->best.value = here->value;
-    for (int k = 0; k < MOST_TRIALS && wall_seconds() < problem->deadline; k++) {
+    for (int k = 0; k < MOST_TRIALS && !is_past(problem->stop, problem->deadline); k++) {
         for (int i = 0; i < problem->size; i++)
             trial->point[i] =
                 larger(problem->lower[i],
@@ -162,7 +162,7 @@ static Minimum descend(Descent *descent) {
     double earlier = here->value;
     int iterations = 0;
     while (isfinite(here->value) && here->value > problem->enough) {
-        if (iterations == problem->most_iterations || wall_seconds() > problem->deadline)
+        if (iterations == problem->most_iterations || is_past(problem->stop, problem->deadline))
             return (Minimum){here->value, iterations, false};
         double length = choose_direction(descent);
         if (length > 0 && search_line(descent, length)) {

@@ -15,6 +15,7 @@ typedef struct {
     double enough;   // a value that ends the descent
     double stalled;  // as does this relative gain over several iterations
     double deadline; // on the clock of wall_seconds
+    Stop stop;
 } Minimization;
 
 typedef struct {

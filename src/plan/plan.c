@@ -60,7 +60,7 @@ static bool make_plan(Context *context, const Crew *crew, const Task *task,
     memcpy(plan->values, task->start, (size_t)task->rollout.size * sizeof(double));
     first->context = *context; // so that a start with overlaps is warned of, once
     bool started = evaluate_plan(context, first, task, plan);
-    first->context = (Context){0};
+    first->context = (Context){.stop = context->stop};
     if (!started)
         return false;
     plan->first_loss = plan->outcome.loss;
@@ -68,7 +68,7 @@ static bool make_plan(Context *context, const Crew *crew, const Task *task,
     if (options->iterations > 0) {
         if (!search_for_plan(context, crew, task, options, plan))
             return FAIL_MEMORY(context);
-        plan->cut_short = wall_seconds() > crew->deadline;
+        plan->cut_short = is_past(context->stop, crew->deadline);
         plan->converged &= !plan->cut_short;
         if (!evaluate_plan(context, first, task, plan))
             return false;
@@ -96,7 +96,7 @@ bool plan_task(Context *context, const Task *task, const PlanOptions *options, P
     Crew crew;
     bool ready = task_crew_create(context, task, &crew) && plan->values && plan->gradient &&
                  plan->scales && plan->outcome.goals && plan->unmoved;
-    crew.deadline = started + options->time_limit;
+    crew.deadline = deadline_after(started, options->time_limit);
     bool done = ready ? make_plan(context, &crew, task, options, plan) : FAIL_MEMORY(context);
     crew_free(&crew);
     plan->seconds = wall_seconds() - started;

@@ -135,7 +135,8 @@ static void descend(Worker *worker, const Search *search, int iterations, double
                             .most_iterations = iterations,
                             .enough = SOLVED * fmin(1, search->plan->first_loss),
                             .stalled = stalled,
-                            .deadline = search->deadline};
+                            .deadline = search->deadline,
+                            .stop = worker->context.stop};
     if (!quasi_newton_minimize(&worker->scratch, &problem, candidate->values, &candidate->minimum))
         worker->out_of_memory = true;
     task_evaluate(worker, task, candidate->values, &candidate->outcome, NULL);

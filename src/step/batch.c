@@ -100,7 +100,8 @@ bool batch_run(Context *context, const Batch *batch, Sweeps *sweeps) {
     int threads =
         batch->run_count > 1 ? (int)smaller(context_threads(context), batch->run_count) : 1;
     Crew crew;
-    bool done = crew_create(&(Context){.threads = threads}, &batch->rollout->scene, 0, &crew) &&
+    bool done = crew_create(&(Context){.threads = threads, .stop = context->stop},
+                            &batch->rollout->scene, 0, &crew) &&
                 run_with_sweeps(&crew, &shared, sweeps);
     crew_free(&crew);
     if (!done)

@@ -12,6 +12,7 @@ bool crew_create(const Context *context, const Scene *scene, int watch_count, Cr
     int count = context_threads(context);
     *crew = (Crew){calloc((size_t)count, sizeof(Worker)), 0, INFINITY};
     while (crew->workers && crew->count < count) {
+        crew->workers[crew->count].context.stop = context->stop;
         crew->workers[crew->count].simulation = simulation_create(scene, watch_count);
         if (!crew->workers[crew->count++].simulation)
             return false;
@@ -41,7 +42,7 @@ bool crew_run(const Crew *crew, int item_count, Job *job, void *shared) {
 #pragma omp parallel for num_threads(crew->count) schedule(dynamic) reduction(+ : skipped) if (item_count > 1)
     for (int item = 0; item < item_count; item++) {
         Worker *worker = &crew->workers[omp_get_thread_num()];
-        if (worker->out_of_memory || wall_seconds() > crew->deadline) {
+        if (worker->out_of_memory || is_past(worker->context.stop, crew->deadline)) {
             skipped++;
             continue;
         }

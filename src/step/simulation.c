@@ -285,6 +285,8 @@ static bool advance_evenly(Context *context, Simulation *simulation, double unti
         if (k > MOST_STEPS_IN_A_RUN)
             return FAIL_RUN(context, "the run from t = %g s to %g s takes over %d steps", start,
                             until, MOST_STEPS_IN_A_RUN);
+        if (is_halted(context->stop))
+            return FAIL_RUN(context, "stopped");
         double end = k == (long)count ? until : start + (until - start) * (double)k / count;
         if (simulation->watches_ranges && !simulation->stray.learned) {
             simulation->stray = find_stray(simulation->model, state->frames);

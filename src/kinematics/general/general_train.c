@@ -59,11 +59,11 @@ static bool gather(Context *context, Arena *arena, const Corpus *corpus, double 
         int end = course->viewing_count = (int)smaller(total, first + VIEWINGS_AT_ONCE);
 #pragma omp parallel for schedule(dynamic) reduction(&& : done) num_threads(context_threads(context))
         for (int k = first; k < end; k++)
-            if (k == 0 || wall_seconds() < stop)
+            if (k == 0 || !is_past(context->stop, stop))
                 done = view_object(corpus, context->seed, k, &course->arenas[k],
                                    &made[k * LESSON_COUNT]) &&
                        done;
-        course->hurried = wall_seconds() >= stop;
+        course->hurried = is_past(context->stop, stop);
         context_progress(context, "studying the objects", (double)end / total);
     }
     for (int k = 0; done && k < total * LESSON_COUNT; k++)

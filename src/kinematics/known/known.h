@@ -18,7 +18,8 @@ typedef struct {
 // There are none where all frames are alike. Both are false when memory runs out.
 bool components_find(Arena *arena, const Poses *poses, Components *components);
 // Fills the known mesh's handles, weights and maps: as few handles as give the components.
-bool skin_fit(Arena *arena, const Components *components, double deadline, KnownMesh *known);
+bool skin_fit(Arena *arena, const Components *components, Stop stop, double deadline,
+              KnownMesh *known);
 
 // The number of weights.
 int autoencoder_size(int modes, int component_count);

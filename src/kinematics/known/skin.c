@@ -127,13 +127,13 @@ static void solve_weights(Skin *skin) {
     }
 }
 
-static void choose_handles(Skin *skin, double deadline) {
+static void choose_handles(Skin *skin, Stop stop, double deadline) {
     for (skin->handles = 1;; skin->handles = (int)smaller(2 * skin->handles, MOST_HANDLES - 1)) {
         bool is_last = skin->handles == MOST_HANDLES - 1;
         cluster(skin);
         double left = solve_maps(skin), before = INFINITY;
         for (int pass = 0; pass < PASSES && left < 0.97 * before; pass++) {
-            if (pass > 0 && wall_seconds() > deadline)
+            if (pass > 0 && is_past(stop, deadline))
                 return;
             if (pass > 1 && !is_last && left * pow(left / before, PASSES - pass) > CLOSE_ENOUGH)
                 break; // it will not get there
@@ -170,7 +170,8 @@ static bool hand_over(Arena *arena, Skin *skin, KnownMesh *known) {
     return true;
 }
 
-bool skin_fit(Arena *arena, const Components *components, double deadline, KnownMesh *known) {
+bool skin_fit(Arena *arena, const Components *components, Stop stop, double deadline,
+              KnownMesh *known) {
     int points = known->mesh.point_count, count = (int)smaller(MOST_FITTED_POINTS, points);
     int width = 3 * (1 + components->count), n = 4 * MOST_HANDLES;
     Arena scratch = {0};
@@ -189,7 +190,7 @@ bool skin_fit(Arena *arena, const Components *components, double deadline, Known
                 skin.distances;
     if (done) {
         load_points(&skin, 0, count, points);
-        choose_handles(&skin, deadline);
+        choose_handles(&skin, stop, deadline);
         done = hand_over(arena, &skin, known);
     }
     arena_free(&scratch);

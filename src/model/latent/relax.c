@@ -75,11 +75,12 @@ static bool relax_shape(Relaxing *own, int shape, const Configuration *at) {
         scales[k] = 0.01 * own->soft->lattice.spacing;
     }
     Minimum minimum;
-    bool done = !shape || quasi_newton_minimize(own->scratch,
-                                                &(Minimization){(int)size, lower, upper, scales,
-                                                                find_energy, own, MOST_ITERATIONS,
-                                                                -INFINITY, 1e-3, INFINITY},
-                                                point, &minimum);
+    bool done =
+        !shape || quasi_newton_minimize(own->scratch,
+                                        &(Minimization){(int)size, lower, upper, scales,
+                                                        find_energy, own, MOST_ITERATIONS,
+                                                        -INFINITY, 1e-3, .deadline = INFINITY},
+                                        point, &minimum);
     for (int k = 0; k < size; k++)
         own->moves[(ptrdiff_t)(3 * shape + k % 3) * own->inner_count + k / 3] = point[k] - start[k];
     memcpy(&own->columns[(ptrdiff_t)shape * own->chart->length], own->chart->columns,
