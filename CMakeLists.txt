@@ -21,9 +21,20 @@ endif()
 
 find_package(OpenMP REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET openblas lapacke yaml-0.1 jansson libzip
+pkg_check_modules(LIBRARIES IMPORTED_TARGET yaml-0.1 jansson libzip
   assimp qhull_r)
-find_library(CSV_LIBRARY csv REQUIRED)
+pkg_check_modules(ALGEBRA IMPORTED_TARGET openblas lapacke)
+find_library(CSV_LIBRARY csv)
+if(NOT (LIBRARIES_FOUND AND ALGEBRA_FOUND AND CSV_LIBRARY))
+  message(FATAL_ERROR "A library is missing; docs/installing.md lists the packages to install.")
+endif()
+if(SKBUILD)
+  # The library holds OpenBLAS to one thread, so in Python it must not share NumPy's or PyTorch's.
+  find_library(LAPACKE_ARCHIVE liblapacke.a HINTS ${ALGEBRA_LIBRARY_DIRS} REQUIRED)
+  find_library(OPENBLAS_ARCHIVE libopenblas.a HINTS ${ALGEBRA_LIBRARY_DIRS} REQUIRED)
+  set_property(TARGET PkgConfig::ALGEBRA PROPERTY INTERFACE_LINK_LIBRARIES
+    ${LAPACKE_ARCHIVE} ${OPENBLAS_ARCHIVE})
+endif()
 
 # The whole library with its inner symbols visible, for the tests and the command.
 file(GLOB_RECURSE ENGINE_SOURCES CONFIGURE_DEPENDS src/*.c)
@@ -31,6 +42,7 @@ add_library(engine STATIC ${ENGINE_SOURCES})
 target_compile_definitions(engine PRIVATE VISVIVA_VERSION="${PROJECT_VERSION}")
 target_include_directories(engine PUBLIC src include)
 target_link_libraries(engine PUBLIC OpenMP::OpenMP_C PkgConfig::LIBRARIES ${CSV_LIBRARY} m)
+target_link_libraries(engine PUBLIC PkgConfig::ALGEBRA)
 
 # The built-in shape model is assembled into the library.
 set(BUILTIN ${PROJECT_SOURCE_DIR}/src/kinematics/builtin.npz)
@@ -40,15 +52,22 @@ set_source_files_properties(src/format/kinematics_file.c PROPERTIES
 # libvisviva.so, which exports only what include/visviva.h declares.
 add_library(library SHARED $<TARGET_OBJECTS:engine>)
 set_target_properties(library PROPERTIES
-  OUTPUT_NAME visviva VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
-target_include_directories(library PUBLIC include)
+  OUTPUT_NAME visviva EXPORT_NAME visviva SOVERSION ${PROJECT_VERSION_MAJOR})
+target_include_directories(library PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_libraries(library PRIVATE engine)
 target_link_options(library PRIVATE
   LINKER:--version-script=${PROJECT_SOURCE_DIR}/src/api/exports.map)
 
 file(GLOB COMMAND_SOURCES CONFIGURE_DEPENDS cli/*.c)
 add_executable(visviva ${COMMAND_SOURCES})
+
+if(SKBUILD)
+  include(cmake/wheel.cmake)
+  return()
+endif()
+set_target_properties(library PROPERTIES VERSION ${PROJECT_VERSION})
 target_link_libraries(visviva PRIVATE engine)
+include(cmake/install.cmake)
 
 # The examples are built as a user would build them: on the shared library and its header.
 add_custom_target(examples)

@@ -1,9 +1,11 @@
 # A front for CMake. Each target first installs the Debian packages that it lacks.
 #   make            build/visviva, build/libvisviva.so and the examples
 #   make demo       learns a tossed box from a noisy recording
-#   make test       the quick tests; ONLY=test_api builds and runs one
+#   make install    the command, library, header, manual page and package files, under PREFIX
+#   make wheel      a Python wheel that needs no compiler, in build/wheel
+#   make test       the quick tests; ONLY=test_api or ONLY=tests/python/test_rollout.py runs one
 #   make test-full  the slow tests too
-#   make sanitize   the quick tests under AddressSanitizer and UBSan
+#   make sanitize   the quick C tests under AddressSanitizer and UBSan
 #   make lint       format, clang-tidy, the direction of includes, ruff and mypy
 #   make venv       the Python environment, VENV; WITH names pyproject.toml's groups to put in it
 #   make bench      the benchmarks, on the data sets in DATA
@@ -13,6 +15,7 @@ BUILD ?= build
 DATA ?= ../shared/data
 JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
+PREFIX ?= /usr/local
 VENV ?= $(BUILD)/venv
 WITH ?= lint test
 export VENV := $(abspath $(VENV))
@@ -22,11 +25,16 @@ BUILD_PACKAGES = gcc libc6-dev cmake ninja-build pkg-config libyaml-dev libjanss
 	libassimp-dev libqhull-dev
 SANITIZE_PACKAGES = libasan8 libubsan1
 LINT_PACKAGES = clang-format clang-tidy libomp-dev
+TEST_PACKAGES = locales
+SLOW_TEST_PACKAGES = git ccache man-db
 
 COMPILE = cmake --build $(BUILD) --parallel $(JOBS) --target
 CTEST = ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error
+PYTEST = VISVIVA_BUILD=$(abspath $(BUILD)) $(VENV)/bin/python -m pytest
+PYTHON_TESTS = tests/python $(wildcard tests/browser)
 
-.PHONY: all configure demo test test-full sanitize lint venv bench bench-soft builtin clean
+.PHONY: all configure demo install wheel test test-c test-python test-full sanitize lint venv bench bench-soft builtin clean
+.NOTPARALLEL: # they share one build folder, and Ninja is parallel
 
 all: configure
 	@$(COMPILE) all
@@ -38,19 +46,40 @@ configure:
 demo: all
 	@examples/tosses/demo $(BUILD)
 
-test: configure
+install: configure
+	@$(COMPILE) visviva library manual_page
+	@cmake --install $(BUILD) --prefix "$$(realpath --canonicalize-missing $(PREFIX))"
+	@[ -n "$(DESTDIR)" ] || [ ! -w /etc/ld.so.cache ] || /sbin/ldconfig
+
+wheel:
+	@scripts/install-packages $(BUILD_PACKAGES)
+	@scripts/python-environment $(VENV) wheel
+	@scripts/build-wheel $(BUILD)/wheel
+
+test: $(if $(ONLY),$(if $(findstring /,$(ONLY)),test-python,test-c),test-c test-python)
+
+test-c: configure
 	@$(COMPILE) $(or $(ONLY),quick_tests)
 	@$(CTEST) $(if $(ONLY),--tests-regex '^$(ONLY)$$',--label-regex quick_tests)
 
-test-full: configure
-	@$(COMPILE) quick_tests slow_tests
-	@$(CTEST)
+test-python: configure
+	@$(COMPILE) library visviva examples
+	@scripts/install-packages $(TEST_PACKAGES)
+	@scripts/python-environment $(VENV) test
+	@$(PYTEST) $(or $(ONLY),$(PYTHON_TESTS))
+
+test-full: test
+	@$(COMPILE) slow_tests
+	@$(CTEST) --label-regex slow_tests
+	@scripts/install-packages $(SLOW_TEST_PACKAGES)
+	@scripts/python-environment $(VENV) test-full
+	@$(PYTEST) tests/slow
 
 # The exit code tells a sanitizer's finding from a failure that a test expects.
 sanitize:
 	@scripts/install-packages $(SANITIZE_PACKAGES)
 	@ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1 \
-		$(MAKE) --no-print-directory test BUILD=$(BUILD)/sanitize \
+		$(MAKE) --no-print-directory test-c BUILD=$(BUILD)/sanitize \
 		CMAKE_FLAGS='$(CMAKE_FLAGS) -DVISVIVA_SANITIZE=ON -DCMAKE_BUILD_TYPE=RelWithDebInfo'
 
 lint: configure
@@ -76,4 +105,4 @@ builtin: all
 	@$(COMPILE) all
 
 clean:
-	rm -rf $(BUILD)
+	rm -rf $(BUILD) build-wheel

@@ -36,6 +36,10 @@ static Kinematics *train(Context *context, Training *training, const char *check
     training->listener = checkpoint;
     training->checkpoint_interval = CHECKPOINT_INTERVAL;
     Kinematics *model = kinematics_train(context, training, report);
+    if (model && is_halted(context->stop)) {
+        kinematics_free(model);
+        model = NULL;
+    }
     if (model && exists && !report->resumed)
         context_warn(context, "%s was damaged or of another training, so this one started anew",
                      checkpoint);

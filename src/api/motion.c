@@ -62,5 +62,9 @@ vv_status vv_predict(vv_context *context, const vv_scene *scene, const vv_record
     PredictOptions inner = {
         .observe = chosen.observe, .duration = chosen.duration, .energy = chosen.energy};
     Recording *made = predict_recording(call, scene->scene, recording->recording, &inner);
+    if (is_halted(call->stop)) { // its estimates were cut off
+        recording_free(made);
+        made = NULL;
+    }
     return call_end(call, recording_hand_over(call, made, prediction));
 }

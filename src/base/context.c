@@ -58,3 +58,7 @@ int context_threads(const Context *context) {
 double wall_seconds(void) {
     return omp_get_wtime();
 }
+
+bool is_past(Stop stop, double deadline) {
+    return (stop_request(stop) && deadline < INFINITY) || wall_seconds() > deadline;
+}

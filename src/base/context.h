@@ -54,7 +54,8 @@ static inline int stop_request(Stop stop) {
     return stop.request ? __atomic_load_n(stop.request, __ATOMIC_RELAXED) : 0;
 }
 
-// Whether the call is to fail at once. call_end gives the message.
+// Whether the call is to fail at once. Steps then fail as if they had diverged, and call_end gives
+// the message.
 static inline bool is_halted(Stop stop) {
     return stop_request(stop) >= (stop.keeps_best ? STOP_NOW : STOP_SOON);
 }
@@ -65,7 +66,4 @@ static inline double deadline_after(double start, double time_limit) {
 }
 
 // A request to stop brings every finite deadline forward to now.
-static inline bool is_past(Stop stop, double deadline) {
-    return is_halted(stop) || (stop_request(stop) && deadline < INFINITY) ||
-           wall_seconds() > deadline;
-}
+bool is_past(Stop stop, double deadline);
