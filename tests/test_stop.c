@@ -189,11 +189,21 @@ static void any_moment_will_do(void **state) {
     interrupt_often(fit);
 }
 
+static void an_old_request_does_not_hide_bad_options(void **state) {
+    (void)state;
+    stop = VV_STOP_NOW;
+    vv_context_options options = VV_CONTEXT_DEFAULTS;
+    options.threads = -1;
+    assert_int_equal(vv_context_configure(context, &options), VV_BAD_INPUT);
+    assert_contains(vv_context_message(context), "threads");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(runs_fail_at_either_request),
         cmocka_unit_test(searches_end_as_at_their_time_limit),
         cmocka_unit_test(any_moment_will_do),
+        cmocka_unit_test(an_old_request_does_not_hide_bad_options),
     };
     return cmocka_run_group_tests(tests, start, finish);
 }

@@ -204,6 +204,10 @@ def _guess(call: Call, guess: object, scene: c.Handle) -> c.Handle | None:
     return read_recording(call, source, scene, name="guess", is_output=True)[0]
 
 
+def _is_scene(given: object) -> bool:
+    return isinstance(given, Scene | Fit) or (isinstance(given, Mapping) and "bodies" in given)
+
+
 @command
 def show(
     file: SceneLike | RecordingLike, *, scene: SceneLike | None = None, **common: Unpack[Common]
@@ -218,7 +222,7 @@ def show(
     model = optional_scene(call, scene)
     if is_path(file):
         found = call.describe("vv_file_describe", as_path("file", file), call.reading(model))
-    elif isinstance(file, Scene | Fit) or (isinstance(file, Mapping) and "bodies" in file):
+    elif _is_scene(file):
         if scene is not None:
             raise InputError("`file` is a scene; `scene` goes with a recording")
         found = call.describe("vv_scene_describe", read_scene(call, file))
@@ -261,6 +265,8 @@ def convert(
     """
     call = Call(common, convert)
     model = optional_scene(call, scene)
+    if _is_scene(file):
+        raise InputError("`file` is a scene; convert takes a recording, or an animated glTF")
     if output is None:
         handle, has_axis = read_recording(call, file, model, name="file")
         recording = recording_of(call, handle, as_axis=has_axis)

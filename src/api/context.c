@@ -30,7 +30,7 @@ vv_status vv_context_configure(vv_context *context, const vv_context_options *op
     vv_context_options chosen = VV_CONTEXT_DEFAULTS;
     if (!call || !call_take_options(call, &chosen, options) ||
         !call_check_range(call, "the number of threads", chosen.threads, 0, MOST_THREADS))
-        return call_end(call, false);
+        return VV_BAD_INPUT; // call_end would read the former `stop`, which may be gone
     call->threads = chosen.threads;
     call->seed = chosen.seed;
     call->on_warning = chosen.on_warning;

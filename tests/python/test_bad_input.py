@@ -62,6 +62,7 @@ MISTAKES = [
     (lambda: kinematics.sample("builtin", {"vertices": np.zeros((4, 3))}), "points"),
     (lambda: kinematics.sample("builtin", np.zeros((4, 2))), "^`mesh`"),
     (lambda: kinematics.sample("builtin", "a.obj", count=-1), "whole number"),
+    (lambda: convert(ball(), "a.csv"), "is a scene"),
     (lambda: convert({}), "no columns"),
     (lambda: convert(pd.DataFrame({"t": [], "ball.x": []})), "shape"),
     (lambda: convert(pd.DataFrame([[0, 1, 2]], columns=["t", "ball.x", "ball.x"])), "ball.x"),
