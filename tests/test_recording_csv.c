@@ -175,7 +175,7 @@ static void tables_are_joined_by_label(void **state) {
     Context context = {0};
     Arena arena = {0};
     write_text("index.csv", "Trajectory;ball;mass (g)\n10;golf ball;45,5\n\n02;tennis;NA\n");
-    const Table *table = table_read(&context, &arena, "index.csv");
+    const Table *table = table_read(&context, &arena, "index.csv", NULL);
     assert_non_null(table);
     assert_int_equal(table_row(table, "2"), 1);
     assert_int_equal(table_row(table, "10"), 0);
@@ -187,12 +187,12 @@ static void tables_are_joined_by_label(void **state) {
     assert_true(isnan(table->numbers[5]) && !*table->cells[5]);
 
     write_text("index.csv", "trajectory,m,g\nfirst run,a,b\n");
-    table = table_read(&context, &arena, "index.csv");
+    table = table_read(&context, &arena, "index.csv", NULL);
     assert_true(table && table_row(table, "first run") == 0 && table->column_count == 3);
     write_text("index.csv", "trajectory,mass\n1,2\n1.0,3\n");
-    assert_bad_input(&context, table_read(&context, &arena, "index.csv"), "index.csv:3", "line 2");
+    assert_bad_input(&context, table_read(&context, &arena, "index.csv", NULL), "index.csv:3", "line 2");
     write_text("index.csv", "run,mass\n1,2\n");
-    assert_bad_input(&context, table_read(&context, &arena, "index.csv"), "index.csv:1",
+    assert_bad_input(&context, table_read(&context, &arena, "index.csv", NULL), "index.csv:1",
                      "trajectory");
     arena_free(&arena);
 }

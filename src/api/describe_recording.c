@@ -3,6 +3,7 @@
 #include "api/call.h"
 #include "api/handles.h"
 #include "api/json.h"
+#include "format/recording/recording_file.h"
 
 static int compare_numbers(const void *a, const void *b) {
     double x = *(const double *)a, y = *(const double *)b;
@@ -78,10 +79,19 @@ static json_t *describe_recording(const vv_recording *handle, double rate) {
         json_put(&ranges, cloud->name, describe_column((const double *)cloud->values, count));
         json_put(&points, cloud->name, json_integer(cloud->point_count));
     }
-    return json_pack("{si sI so so so so so}", "trajectories", recording->trajectory_count, "rows",
-                     (json_int_t)recording->row_count, "rate", json_finite(rate), "duration",
+    const Provenance *provenance = &recording->provenance;
+    json_t *description = json_pack("{si sI so so so so so}", "trajectories", recording->trajectory_count, "rows",
+                     (json_int_t)recording->row_count, "rate", json_finite(provenance->in_frames ? NAN : rate), "duration",
                      json_finite(longest_duration(recording)), "columns", columns, "ranges", ranges,
                      "points", points);
+    if (provenance->format)
+        json_put(&description, "format", json_text(provenance->format));
+    if (provenance->unmapped) {
+        char *block = recording_suggest_block(recording);
+        json_put(&description, "recording", block ? json_text(block) : NULL);
+        free(block);
+    }
+    return description;
 }
 
 vv_status vv_recording_describe(vv_context *context, const vv_recording *recording, char **json) {

@@ -25,6 +25,7 @@ _Static_assert(sizeof(Vec3) == 3 * sizeof(double), "a cloud is also read as [row
 
 // What a file's layout says of it. It is zeroed once a scene has mapped the recording.
 typedef struct {
+    bool unmapped;      // it was read without a scene
     const char *format; // such as "Vicon"; NULL for plain CSV and arrays
     bool usually_y_up;  // that program's default
     bool in_pixels;     // of an image, whose y points down

@@ -156,7 +156,9 @@ typedef struct {
 // The scene's `recording:` block.
 typedef struct {
     double metres_per_unit; // 0 when not written
-    bool degrees, y_up;
+    bool degrees, has_up, y_up, y_down, has_likelihood;
+    char decimal_mark;       // '.' or ','; 0 when not written
+    double least_likelihood; // of a tracked point
     double rate; // Hz; 0 when not written
     ColumnRule *columns;
     int column_count;

@@ -82,8 +82,12 @@ CellKind cell_number(const char *text, DecimalMark mark, double *value) {
             return is_among(after_sign(text), INFINITE) ? CELL_INFINITE : CELL_WORD;
     }
     bool comma = own_mark == MARK_COMMA;
-    if (comma != (mark == MARK_COMMA) && could_be_thousands(text, comma ? "," : "."))
-        return CELL_AMBIGUOUS;
+    if (comma != (mark == MARK_COMMA || mark == MARK_ONLY_COMMA) &&
+        could_be_thousands(text, comma ? "," : ".")) {
+        if (mark != MARK_ONLY_POINT && mark != MARK_ONLY_COMMA)
+            return CELL_AMBIGUOUS;
+        number = round(1000 * number);
+    }
     if (isinf(number))
         return CELL_INFINITE;
     *value = number;

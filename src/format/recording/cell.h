@@ -7,8 +7,8 @@
 #include "base/text.h"
 
 // What the rest of a file shows. It settles only cells such as 1,234 and 1.234, whose mark could
-// also group thousands.
-typedef enum { MARK_UNKNOWN, MARK_POINT, MARK_COMMA } DecimalMark;
+// also group thousands. The last two are what a scene says, and make the other mark do so.
+typedef enum { MARK_UNKNOWN, MARK_POINT, MARK_COMMA, MARK_ONLY_POINT, MARK_ONLY_COMMA } DecimalMark;
 
 typedef enum { CELL_NUMBER, CELL_MISSING, CELL_WORD, CELL_INFINITE, CELL_AMBIGUOUS } CellKind;
 

@@ -8,6 +8,7 @@
 #include "format/recording/encoding.h"
 
 enum { READ_SIZE = 1 << 16, MOST_FILE_BYTES = 2000000000 };
+enum { SAMPLE_BYTES = 1 << 16, SAMPLE_LINES = 200, FEWEST_SAMPLE_LINES = 20 };
 
 static bool read_stream(Context *context, FILE *stream, FileBytes *file) {
     size_t capacity = 0;
@@ -50,6 +51,17 @@ bool file_bytes_read(Context *context, const char *path, FileBytes *file) {
         (memcmp(file->bytes, "\xff\xfe", 2) == 0 || memcmp(file->bytes, "\xfe\xff", 2) == 0))
         return decode_utf16(context, file);
     return read;
+}
+
+size_t grid_sample_size(const FileBytes *file) {
+    size_t size = 0;
+    for (int lines = 0; size < file->size && lines < SAMPLE_LINES; size++) {
+        bool ends_line = file->bytes[size] == '\n' || file->bytes[size] == '\r';
+        lines += file->bytes[size] == '\n';
+        if (ends_line && size > SAMPLE_BYTES && (lines > FEWEST_SAMPLE_LINES || lines == 0))
+            break;
+    }
+    return size;
 }
 
 typedef struct {

@@ -12,8 +12,11 @@ typedef struct {
 // Reads a whole file or pipe; UTF-16 with a byte-order mark becomes UTF-8. Free `bytes` either way.
 bool file_bytes_read(Context *context, const char *path, FileBytes *file);
 
+// How many bytes of whole lines, from the start, show what kind of file it is.
+size_t grid_sample_size(const FileBytes *file);
+
 typedef struct {
-    const char *const *cells;
+    const char **cells;
     int count;
     int filled; // up to the last cell that is not empty
     int line;

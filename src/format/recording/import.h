@@ -21,6 +21,8 @@ typedef struct {
     CloudSignal *clouds;
     int cloud_count;
     const RecordingRules *rules;
+    ColumnRule *column_rules; // theirs, with one for each column where they name a whole body
+    int column_rule_count;
     bool mapped; // the rules are the scene's
     const Selection *selection;
     Recording *recording;
@@ -43,6 +45,9 @@ bool import_read_source(Import *import, const Source *source, Quantity quantity,
 // For messages: the scene's column nearest to `name`, or NULL; and all of them.
 const char *import_suggest_column(const Import *import, const char *name);
 Phrase import_list_columns(const Import *import);
+
+// Warns of what the file's program leaves to the scene; or without a scene, keeps that for later.
+void import_note_provenance(Import *import);
 
 // import_rows.c: creates the recording, with its trajectories and times.
 bool import_rows(Import *import);

@@ -53,13 +53,13 @@ static bool add_scene_cloud(Import *import, const CloudSignal *signal, const Sou
     Vec3 *values = add_cloud(import, source, signal->quantity);
     if (!values)
         return false;
-    bool turned = import->rules->y_up && import->scene->dimensions == 3;
+    double up = import->rules->y_up - import->rules->y_down; // y along z, or against it
     size_t partial = 0;
     for (size_t k = 0; k < import->sheet->row_count * source->from->point_count; k++) {
         Vec3 v = values[k];
         int gaps = !!isnan(v.x) + !!isnan(v.y) + !!isnan(v.z);
         partial += gaps == 1 || gaps == 2;
-        values[k] = gaps ? vec3(NAN, NAN, NAN) : turned ? vec3(v.x, 0 - v.z, v.y) : v;
+        values[k] = gaps ? vec3(NAN, NAN, NAN) : up ? vec3(v.x, 0 - up * v.z, 0 + up * v.y) : v;
     }
     if (partial)
         context_warn(import->context,

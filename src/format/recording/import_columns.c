@@ -43,15 +43,17 @@ static bool add_column(Import *import, const char *name, const Source *source, Q
     return true;
 }
 
-// With `up: y`, (x, y, z) becomes (x, -z, y). So does a quaternion's vector part, which turns the
-// body's axes along with the world's.
+// With `up: y`, (x, y, z) becomes (x, -z, y), and with `up: -y`, (x, z, -y). So does a quaternion's
+// vector part, which turns the body's axes along with the world's. In 2D, -y is a mirror.
 static bool add_signal(Import *import, const Signal *signal, const Source *sources) {
-    bool turned = import->rules->y_up && import->scene->dimensions == 3 && signal->width >= 3;
+    const RecordingRules *rules = import->rules;
+    bool turned = (rules->y_up || rules->y_down) && signal->width >= 3;
     int y = signal->width - 2, z = signal->width - 1;
+    int negated = rules->y_down && signal->width >= 2 ? z : turned ? y : -1;
     for (int axis = 0; axis < signal->width; axis++) {
         const Source *source = &sources[turned && axis >= y ? y + z - axis : axis];
         if (source->from && !add_column(import, signal->columns[axis], source,
-                                        signal_quantity(signal), turned && axis == y ? -1 : 1))
+                                        signal_quantity(signal), axis == negated ? -1 : 1))
             return false;
     }
     return true;
@@ -118,7 +120,7 @@ static bool add_every_column(Import *import) {
 }
 
 static bool is_unused(const Sheet *sheet, const SheetColumn *column) {
-    if (column->used || strcasecmp(column->name, "predicted") == 0 ||
+    if (column->used || column->incidental || strcasecmp(column->name, "predicted") == 0 ||
         strncasecmp(column->name, "energy.", 7) == 0)
         return false;
     if (*column->name)
@@ -184,7 +186,7 @@ static bool fail_unusable(Import *import) {
                       sheet_headers(sheet).text,
                       import->scene ? expected.text : "NAME.x, NAME.y, NAME.z, NAME.angle",
                       "Rename the columns, or map them in the scene: recording: {columns: "
-                      "{EXPECTED: FOUND}}");
+                      "{EXPECTED: FOUND}}. `show` of the file alone prints a block to start from");
 }
 
 static bool add_predicted(Import *import) {

@@ -168,10 +168,23 @@ static bool read_clock_times(Import *import, const Source *time, const Trajector
 // `frames` is a column of frame numbers, already in the recording's `time`; or NULL.
 static void count_frames(Import *import, const SheetColumn *frames, const Trajectory *trajectory) {
     double *time = import->recording->time, first = time[trajectory->rows[0]];
+    double rate = import->sheet->provenance.in_frames ? 1 : import->rules->rate;
     for (size_t i = 0; i < trajectory->row_count; i++) {
         size_t row = trajectory->rows[i];
-        time[row] = (frames ? time[row] - first : (double)i) / import->rules->rate;
+        time[row] = (frames ? time[row] - first : (double)i) / rate;
     }
+}
+
+// Times since 1970 in ms, us or ns differ a thousandfold, so their size tells their unit. Like
+// other clocks, they count from the trajectory's first row.
+static void count_from_epoch(double *time, const Trajectory *trajectory) {
+    double first = time[trajectory->rows[0]], per_second = 1e3;
+    if (!(first > 1e11))
+        return;
+    while (first / per_second > 1e11)
+        per_second *= 1e3;
+    for (size_t i = 0; i < trajectory->row_count; i++)
+        time[trajectory->rows[i]] = (time[trajectory->rows[i]] - first) / per_second;
 }
 
 static bool check_times(Import *import, const SheetColumn *column, const Trajectory *trajectory) {
@@ -214,6 +227,8 @@ static bool read_times(Import *import, const Source *time, const SheetColumn *fr
         const Trajectory *trajectory = &recording->trajectories[i];
         if (!time->from)
             count_frames(import, frames, trajectory);
+        else if (!clocks)
+            count_from_epoch(recording->time, trajectory);
         if ((clocks && !read_clock_times(import, time, trajectory)) ||
             (column && !check_times(import, column, trajectory)))
             return false;
@@ -229,7 +244,13 @@ bool import_rows(Import *import) {
         if (!import_find_source(import, *name, MATCH_ANY_CASE, &time))
             return false;
     time.name = "t";
-    if (!time.from && !(import->rules->rate > 0))
+    sheet->provenance.in_frames = !time.from && !import->scene && sheet->provenance.format;
+    if (sheet->provenance.in_frames)
+        context_warn(import->context,
+                     "%s gives no rate, so t counts frames; a scene's `recording: {rate: HZ}` makes "
+                     "it seconds",
+                     sheet->path);
+    else if (!time.from && !(import->rules->rate > 0))
         return FAIL_INPUT(import->context,
                           "%s: there is no time column among: %s. Name it t; or in the scene write "
                           "recording: {columns: {t: NAME}}, or recording: {rate: HZ} for evenly "

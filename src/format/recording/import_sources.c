@@ -41,8 +41,12 @@ Phrase import_list_columns(const Import *import) {
     return list;
 }
 
+static bool is_time_or_label(const char *name) {
+    return strcmp(name, "t") == 0 || strcmp(name, "trajectory") == 0;
+}
+
 static bool check_rule_name(Import *import, const ColumnRule *rule) {
-    if (strcmp(rule->name, "t") == 0 || strcmp(rule->name, "trajectory") == 0)
+    if (is_time_or_label(rule->name))
         return true;
     const Signal *end = import->signals.items + import->signals.count;
     for (const Signal *signal = import->signals.items; signal < end; signal++)
@@ -60,23 +64,92 @@ static bool check_rule_name(Import *import, const ColumnRule *rule) {
                       nearest ? nearest : import_list_columns(import).text, nearest ? "?" : "");
 }
 
+static bool add_rule(Import *import, ColumnRule rule, bool optional) {
+    SheetColumn *from;
+    if (!sheet_find_any(import->context, import->sheet, rule.from, MATCH_RULE, &from))
+        return false;
+    // A renamed column loses its old name; the two sides of a difference keep theirs.
+    if (from && !rule.minus)
+        from->hidden = true;
+    if (from || !optional)
+        import->column_rules[import->column_rule_count++] = rule;
+    return true;
+}
+
+// `cube: device02` stands for cube.x: device02.x, and so on for each column that the file has.
+static bool expand_rule(Import *import, const ColumnRule *rule, bool *is_owner) {
+    Arena *arena = &import->sheet->arena;
+    int before = import->column_rule_count;
+    const Signal *end = import->signals.items + import->signals.count;
+    for (const Signal *signal = import->signals.items; signal < end; signal++)
+        for (int axis = 0; axis < signal->width && strcmp(signal->owner, rule->name) == 0; axis++) {
+            const char *ending = strrchr(signal->columns[axis], '.');
+            ColumnRule own = *rule;
+            own.name = signal->columns[axis];
+            own.from = arena_format(arena, "%s%s", rule->from, ending);
+            *is_owner = true;
+            if (rule->minus || rule->scale != 1 || rule->offset != 0)
+                return FAIL_INPUT(import->context,
+                                  "%s:%d: `minus`, `scale` and `offset` go with one column, such "
+                                  "as %s; for all of %s, give only the file's name for it",
+                                  import->scene->path, rule->line, own.name, rule->name);
+            if (!(own.from ? add_rule(import, own, true) : FAIL_MEMORY(import->context)))
+                return false;
+        }
+    if (*is_owner && import->column_rule_count == before)
+        context_warn(import->context, "%s has no column such as \"%s.x\", which %s:%d maps to %s",
+                     import->sheet->path, rule->from, import->scene->path, rule->line, rule->name);
+    return true;
+}
+
 bool import_prepare_sources(Import *import) {
     const RecordingRules *rules = import->rules;
     Sheet *sheet = import->sheet;
     for (SheetColumn *column = sheet->columns; column < sheet->columns + sheet->column_count;
-         column++)
-        column->hidden = column->used = is_ignored(rules, column);
-    for (int i = 0; i < rules->column_count; i++) {
-        const ColumnRule *rule = &rules->columns[i];
-        SheetColumn *from;
-        if (!check_rule_name(import, rule) ||
-            !sheet_find_any(import->context, sheet, rule->from, MATCH_RULE, &from))
-            return false;
-        // A renamed column loses its old name; the two sides of a difference keep theirs.
-        if (from && !rule->minus)
-            from->hidden = true;
+         column++) {
+        column->hidden = is_ignored(rules, column);
+        column->used |= column->hidden;
     }
+    import->column_rules =
+        ARENA_TAKE(&sheet->arena, ColumnRule, rules->column_count + 4 * import->signals.count);
+    if (!import->column_rules)
+        return FAIL_MEMORY(import->context);
+    // Rules for one column come last, and so win.
+    for (int whole = 1; whole >= 0; whole--)
+        for (const ColumnRule *rule = rules->columns; rule != rules->columns + rules->column_count;
+             rule++) {
+            bool is_owner = false;
+            if (whole != !strchr(rule->name, '.'))
+                continue;
+            if ((whole && !is_time_or_label(rule->name) && !expand_rule(import, rule, &is_owner)) ||
+                (!is_owner && (!check_rule_name(import, rule) || !add_rule(import, *rule, false))))
+                return false;
+        }
     return true;
+}
+
+void import_note_provenance(Import *import) {
+    const Provenance *provenance = &import->sheet->provenance;
+    const RecordingRules *rules = import->rules;
+    const char *path = import->sheet->path;
+    if (!import->scene) {
+        import->recording->provenance = *provenance;
+        import->recording->provenance.unmapped = true;
+    }
+    bool scaled = rules->metres_per_unit;
+    for (int i = 0; i < rules->column_count; i++)
+        scaled |= rules->columns[i].scale != 1;
+    if (import->mapped && provenance->in_pixels && !scaled)
+        context_warn(import->context,
+                     "%s is in pixels, with y down, and they are taken as metres; write `recording: "
+                     "{units: METRES_PER_PIXEL, up: -y}` in the scene",
+                     path);
+    if (import->mapped && provenance->usually_y_up && !rules->has_up &&
+        import->scene->dimensions == 3 && import->scene->gravity_is_number)
+        context_warn(import->context,
+                     "%s: %s files usually have y up, and the scene has z; write `recording: {up: "
+                     "y}` in the scene, or `up: z` if that is right",
+                     path, provenance->format);
 }
 
 typedef bool Finder(Context *, Sheet *, const char *, Match, SheetColumn **);
@@ -99,9 +172,9 @@ static bool follow_rule(Import *import, Finder *find, const ColumnRule *rule, So
 static bool find_source(Import *import, Finder *find, const char *name, Match match,
                         Source *source) {
     *source = (Source){.name = name};
-    for (int i = 0; i < import->rules->column_count; i++)
-        if (strcmp(import->rules->columns[i].name, name) == 0 &&
-            !follow_rule(import, find, &import->rules->columns[i], source))
+    for (int i = 0; i < import->column_rule_count; i++)
+        if (strcmp(import->column_rules[i].name, name) == 0 &&
+            !follow_rule(import, find, &import->column_rules[i], source))
             return false;
     return source->from || find(import->context, import->sheet, name, match, &source->from);
 }

@@ -1,11 +1,11 @@
 // The layout of an ordinary CSV file: perhaps a title, then a header, perhaps a row of units, and
-// data. It finds the separator, the header and the decimal mark.
+// data. It finds the separator and the header.
 #include <string.h>
 
 #include "format/recording/sheet.h"
 #include "format/recording/units.h"
 
-enum { SAMPLE_BYTES = 1 << 16, SAMPLE_LINES = 200, ROWS_AHEAD = 5 };
+enum { MOST_HEADER_ROWS = 200, ROWS_AHEAD = 5 };
 
 // In order of preference: a comma may also be a decimal mark, and a space part of a name.
 static const char DELIMITERS[] = "\t;,| ";
@@ -126,7 +126,7 @@ static Header judge_header(Arena *arena, const Grid *grid, size_t index, char de
 static Header find_header(Arena *arena, const Grid *grid, char delimiter) {
     Header best = {0};
     int rows_of_values = 0;
-    for (size_t i = 0; i < grid->row_count && i < SAMPLE_LINES; i++) {
+    for (size_t i = 0; i < grid->row_count && i < MOST_HEADER_ROWS; i++) {
         ArenaMark mark = arena_mark(arena);
         Header header = judge_header(arena, grid, i, delimiter);
         arena_release(arena, mark);
@@ -158,20 +158,8 @@ static long judge_delimiter(Arena *arena, const Grid *sample, char delimiter) {
     return plausible ? (values + 1) * header.evidence * header.evidence : values > 0;
 }
 
-// Whole lines from the start of the file.
-static size_t sample_size(const FileBytes *file) {
-    size_t size = 0;
-    for (int lines = 0; size < file->size && lines < SAMPLE_LINES; size++) {
-        bool ends_line = file->bytes[size] == '\n' || file->bytes[size] == '\r';
-        lines += file->bytes[size] == '\n';
-        if (ends_line && size > SAMPLE_BYTES && (lines > ROWS_AHEAD || lines == 0))
-            break;
-    }
-    return size;
-}
-
 static bool choose_delimiter(Arena *arena, const FileBytes *file, char *delimiter) {
-    size_t size = sample_size(file);
+    size_t size = grid_sample_size(file);
     long best = 0;
     *delimiter = ',';
     for (const char *candidate = DELIMITERS; *candidate; candidate++) {
@@ -191,34 +179,20 @@ static bool choose_delimiter(Arena *arena, const FileBytes *file, char *delimite
     return true;
 }
 
-static bool check_width(Context *context, const Sheet *sheet, const GridRow *row, char delimiter) {
-    int width = sheet->column_count;
-    bool too_few = delimiter == ' ' && row->count < width;
-    if (row->filled <= width && !too_few)
-        return true;
-    const char *remedy =
-        too_few ? "between spaces an empty cell cannot be seen, so write NaN in it"
-        : delimiter == ','
-            ? "if a comma is also a decimal mark or groups thousands here, the row is ambiguous: "
-              "save the file with semicolons or decimal points; otherwise name every column"
-            : "name every column, and quote text that holds the separator";
-    return FAIL_INPUT(context, "%s:%d: this row has %d cells, but the header on line %d has %d; %s",
-                      sheet->path, row->line, row->filled, sheet->header_line, width, remedy);
-}
-
 // Moves the rows of data together. Empty rows among them stay: without a time column, each is a
 // frame in which nothing was measured.
-static bool collect_rows(Context *context, Sheet *sheet, size_t header, char delimiter) {
+static bool collect_rows(Context *context, Sheet *sheet, size_t header, char delimiter,
+ const TextRules *rules) {
     GridRow *rows = sheet->grid.rows + header + 1;
     size_t count = 0;
     int named = sheet->column_count, first_short_line = 0;
     while (named && !*sheet->columns[named - 1].header)
         named--;
-    for (const GridRow *row = rows; row < sheet->grid.rows + sheet->grid.row_count; row++) {
+    for (GridRow *row = rows; row < sheet->grid.rows + sheet->grid.row_count; row++) {
         if (is_comment(row, sheet->column_count) || same_cells(row, &sheet->grid.rows[header]) ||
             (!count && !row->filled))
             continue;
-        if (!check_width(context, sheet, row, delimiter))
+        if (!sheet_fit_row(context, sheet, row, sheet->column_count, delimiter, rules))
             return false;
         if (!count && is_unit_row(&sheet->arena, row)) {
             for (int i = 0; i < row->filled; i++)
@@ -238,50 +212,31 @@ static bool collect_rows(Context *context, Sheet *sheet, size_t header, char del
                      "%s:%d: this row has fewer cells than the header; the last columns of such "
                      "rows count as not measured",
                      sheet->path, first_short_line);
-    return sheet->row_count ||
-           FAIL_INPUT(context, "%s:%d: no rows of data follow the header; export the file again",
-                      sheet->path, sheet->header_line);
+    return sheet_settle_rows(context, sheet, delimiter, rules);
 }
 
-static DecimalMark find_decimal_mark(const Sheet *sheet, char delimiter) {
-    bool has_point = false;
-    for (const GridRow *row = sheet->rows; row < sheet->rows + sheet->row_count; row++)
-        for (int i = 0; i < row->filled; i++) {
-            DecimalMark mark = cell_decimal_mark(row->cells[i]);
-            if (mark != MARK_UNKNOWN)
-                return mark;
-            has_point |= strchr(row->cells[i], '.') != NULL;
-        }
-    // Semicolons are what spreadsheets write where the comma is the decimal mark.
-    return delimiter == ';' && !has_point ? MARK_COMMA : MARK_UNKNOWN;
-}
-
-bool sheet_from_plain_text(Context *context, const FileBytes *file, Sheet *sheet) {
-    const char *path = sheet->path = file->path;
-    if (memchr(file->bytes, '\0', file->size))
-        return FAIL_INPUT(context, "%s is not a text file; save it as CSV in UTF-8", path);
-    char delimiter;
-    Grid *grid = &sheet->grid;
-    if (!choose_delimiter(&sheet->arena, file, &delimiter) ||
-        !grid_parse(file->bytes, file->size, delimiter, grid))
+bool sheet_read_table(Context *context, size_t header, char delimiter, const TextRules *rules,
+                      Sheet *sheet) {
+    sheet->header_line = sheet->grid.rows[header].line;
+    if (!read_header(&sheet->arena, &sheet->grid.rows[header], delimiter, &sheet->columns,
+                     &sheet->column_count))
         return FAIL_MEMORY(context);
-    if (grid->open_quote_line)
-        return FAIL_INPUT(context, "%s:%d: a quotation mark is never closed; close or remove it",
-                          path, grid->open_quote_line);
-    if (!grid->row_count)
-        return FAIL_INPUT(context, "%s is empty; it needs a header and rows of data", path);
-    Header header = find_header(&sheet->arena, grid, delimiter);
+    return collect_rows(context, sheet, header, delimiter, rules);
+}
+
+bool sheet_from_plain_text(Context *context, const FileBytes *file, const TextRules *rules,
+                           Sheet *sheet) {
+    char delimiter = ',';
+    if (!memchr(file->bytes, '\0', file->size) && !choose_delimiter(&sheet->arena, file, &delimiter))
+        return FAIL_MEMORY(context);
+    if (!sheet_parse(context, file, delimiter, sheet))
+        return false;
+    Header header = find_header(&sheet->arena, &sheet->grid, delimiter);
     if (!header.evidence)
         return FAIL_INPUT(context,
                           "%s:%d: there is no header; add a line that names the columns, such as "
                           "t,ball.x,ball.y,ball.z",
-                          path, grid->rows[0].line);
-    sheet->header_line = grid->rows[header.row].line;
-    if (!read_header(&sheet->arena, &grid->rows[header.row], delimiter, &sheet->columns,
-                     &sheet->column_count))
-        return FAIL_MEMORY(context);
-    if (!collect_rows(context, sheet, header.row, delimiter))
-        return false;
-    sheet->mark = find_decimal_mark(sheet, delimiter);
-    return sheet_finish(context, sheet);
+                          sheet->path, sheet->grid.rows[0].line);
+    return sheet_read_table(context, header.row, delimiter, rules, sheet) &&
+           sheet_finish(context, sheet);
 }

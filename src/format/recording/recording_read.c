@@ -22,6 +22,8 @@ static Recording *import_sheet(Context *context, Sheet *sheet, bool laid_out, co
         import_list_clouds(&import) && import_prepare_sources(&import) && import_rows(&import) &&
         import_clouds(&import) && import_columns(&import) && import_select(&import) &&
         import_check_rotations(&import) && import_drop_unlisted_rows(&import);
+    if (imported)
+        import_note_provenance(&import);
     sheet_free(sheet);
     if (imported)
         return import.recording;
@@ -30,12 +32,13 @@ static Recording *import_sheet(Context *context, Sheet *sheet, bool laid_out, co
 }
 
 // Chooses the layout.
-static bool read_sheet(Context *context, const char *path, Sheet *sheet) {
+static bool read_sheet(Context *context, const char *path, const Scene *scene, Sheet *sheet) {
+    TextRules rules = text_rules(scene ? &scene->recording : NULL);
     FileBytes file;
     bool read =
         file_bytes_read(context, path, &file) &&
         (npz_recognise(&file) || npz_is_named(path) ? sheet_from_npz(context, &file, sheet)
-                                                    : sheet_from_plain_text(context, &file, sheet));
+                                                    : sheet_from_text(context, &file, &rules, sheet));
     free(file.bytes);
     return read;
 }
@@ -43,14 +46,14 @@ static bool read_sheet(Context *context, const char *path, Sheet *sheet) {
 Recording *recording_read(Context *context, const char *path, const Scene *scene,
                           const Selection *selection) {
     Sheet sheet = {0};
-    bool laid_out = read_sheet(context, path, &sheet);
+    bool laid_out = read_sheet(context, path, scene, &sheet);
     return import_sheet(context, &sheet, laid_out, scene, true, selection);
 }
 
 Recording *recording_read_unmapped(Context *context, const char *path, const Scene *scene,
                                    const Selection *selection) {
     Sheet sheet = {0};
-    bool laid_out = read_sheet(context, path, &sheet);
+    bool laid_out = read_sheet(context, path, NULL, &sheet);
     return import_sheet(context, &sheet, laid_out, scene, false, selection);
 }
 

@@ -9,29 +9,45 @@
 
 enum { ROWS_WORTH_THREADS = 20000 };
 
+TextRules text_rules(const RecordingRules *rules) {
+    return (TextRules){!rules || !rules->decimal_mark ? MARK_UNKNOWN
+                       : rules->decimal_mark == ','   ? MARK_ONLY_COMMA
+                                                      : MARK_ONLY_POINT,
+                       rules && rules->has_likelihood ? rules->least_likelihood : NAN};
+}
+
 static int compare_names(const void *a, const void *b) {
-    const SheetColumn *first = *(SheetColumn *const *)a, *second = *(SheetColumn *const *)b;
-    int order = strcasecmp(first->name, second->name);
-    return order ? order : (first > second) - (first < second);
+    const SheetName *first = a, *second = b;
+    int order = strcasecmp(first->text, second->text);
+    return order ? order : (first->column > second->column) - (first->column < second->column);
+}
+
+bool sheet_check_size(Context *context, const Sheet *sheet, double width) {
+    return (sheet->column_count <= MOST_SHEET_COLUMNS &&
+            (double)sheet->row_count * width <= MOST_SHEET_CELLS) ||
+           FAIL_INPUT(context,
+                      "%s has %zu rows of %.0f columns, and the limits are %d columns and %d "
+                      "cells; split it",
+                      sheet->path, sheet->row_count, width, MOST_SHEET_COLUMNS, MOST_SHEET_CELLS);
 }
 
 bool sheet_finish(Context *context, Sheet *sheet) {
     double width = 0;
     for (int i = 0; i < sheet->column_count; i++)
         width += (double)sheet_width(&sheet->columns[i]);
-    if (sheet->column_count > MOST_SHEET_COLUMNS ||
-        (double)sheet->row_count * width > MOST_SHEET_CELLS)
-        return FAIL_INPUT(context,
-                          "%s has %zu rows of %.0f columns, and the limits are %d columns and %d "
-                          "cells; split it",
-                          sheet->path, sheet->row_count, width, MOST_SHEET_COLUMNS,
-                          MOST_SHEET_CELLS);
-    sheet->by_name = ARENA_TAKE(&sheet->arena, SheetColumn *, sheet->column_count);
-    if (!sheet->by_name)
+    if (!sheet_check_size(context, sheet, width))
+        return false;
+    sheet->names = ARENA_TAKE(&sheet->arena, SheetName, (1 + MOST_ALIASES) * sheet->column_count);
+    if (!sheet->names)
         return FAIL_MEMORY(context);
-    for (int i = 0; i < sheet->column_count; i++)
-        sheet->by_name[i] = &sheet->columns[i];
-    qsort(sheet->by_name, (size_t)sheet->column_count, sizeof *sheet->by_name, compare_names);
+    for (SheetColumn *column = sheet->columns; column < sheet->columns + sheet->column_count;
+         column++) {
+        sheet->names[sheet->name_count++] = (SheetName){column->name, column};
+        for (int k = 0; k < MOST_ALIASES; k++)
+            if (column->aliases[k])
+                sheet->names[sheet->name_count++] = (SheetName){column->aliases[k], column};
+    }
+    qsort(sheet->names, (size_t)sheet->name_count, sizeof *sheet->names, compare_names);
     return true;
 }
 
@@ -40,12 +56,12 @@ void sheet_free(Sheet *sheet) {
     arena_free(&sheet->arena);
 }
 
-// The first place in `by_name` that is not before `name`.
+// The first place in `names` that is not before `name`.
 static int lower_bound(const Sheet *sheet, const char *name) {
-    int low = 0, high = sheet->column_count;
+    int low = 0, high = sheet->name_count;
     while (low < high) {
         int middle = (low + high) / 2;
-        if (strcasecmp(sheet->by_name[middle]->name, name) < 0)
+        if (strcasecmp(sheet->names[middle].text, name) < 0)
             low = middle + 1;
         else
             high = middle;
@@ -54,13 +70,17 @@ static int lower_bound(const Sheet *sheet, const char *name) {
 }
 
 // Higher is better, and 0 is no match.
-static int match_rank(const SheetColumn *column, const char *name, Match match) {
+static int match_rank(const SheetName *entry, const char *name, Match match) {
+    const SheetColumn *column = entry->column;
     if (column->hidden && match != MATCH_RULE)
         return 0;
     if (strcmp(column->header, name) == 0 || strcmp(column->name, name) == 0)
-        return 2;
-    return (match == MATCH_RULE || (match == MATCH_ANY_CASE && !column->taken)) &&
-           (strcasecmp(column->header, name) == 0 || strcasecmp(column->name, name) == 0);
+        return 4;
+    if (match == MATCH_EXACT || (match == MATCH_ANY_CASE && column->taken))
+        return 0;
+    if (strcasecmp(column->header, name) == 0 || strcasecmp(column->name, name) == 0)
+        return 3;
+    return entry->text == column->name ? 0 : 1 + (strcmp(entry->text, name) == 0);
 }
 
 bool sheet_find_any(Context *context, Sheet *sheet, const char *name, Match match,
@@ -71,17 +91,22 @@ bool sheet_find_any(Context *context, Sheet *sheet, const char *name, Match matc
     SheetColumn *best = NULL, *rival = NULL;
     int best_rank = 0;
     for (int i = lower_bound(sheet, bare_name);
-         i < sheet->column_count && strcasecmp(sheet->by_name[i]->name, bare_name) == 0; i++) {
-        int rank = match_rank(sheet->by_name[i], name, match);
+         i < sheet->name_count && strcasecmp(sheet->names[i].text, bare_name) == 0; i++) {
+        int rank = match_rank(&sheet->names[i], name, match);
         if (rank > best_rank) {
-            best = sheet->by_name[i];
+            best = sheet->names[i].column;
             best_rank = rank;
             rival = NULL;
-        } else if (rank && rank == best_rank) {
-            rival = sheet->by_name[i];
+        } else if (rank && rank == best_rank && sheet->names[i].column != best) {
+            rival = sheet->names[i].column;
         }
     }
     *column = best;
+    if (rival && best_rank <= 2)
+        return FAIL_INPUT(context,
+                          "%s: %.80s could be \"%.80s\" or \"%.80s\"; use the whole name in the "
+                          "scene, or list the other under recording.ignore",
+                          sheet_header_place(sheet).text, name, best->header, rival->header);
     if (rival)
         return FAIL_INPUT(context,
                           "%s: duplicate column: \"%.80s\" (column %d) and \"%.80s\" (column %d) "
@@ -120,7 +145,7 @@ static size_t array_entry(const SheetColumn *column, size_t row) {
 
 const char *sheet_text(const Sheet *sheet, const SheetColumn *column, size_t row,
                        char buffer[NUMBER_TEXT_SIZE]) {
-    if (sheet->rows)
+    if (sheet->rows && !column->values)
         return grid_cell(&sheet->rows[row], column->cell);
     if (column->texts)
         return column->texts[array_entry(column, row)];
@@ -226,8 +251,9 @@ bool sheet_fail_cell(Context *context, const Sheet *sheet, const SheetColumn *co
     CellKind kind = sheet_number(sheet, column, row, &value);
     const char *problem =
         kind == CELL_AMBIGUOUS
-            ? "is ambiguous: its mark could be a decimal mark or separate thousands; save the "
-              "file with one decimal mark throughout and no thousands separators"
+            ? "is ambiguous: its mark could be a decimal mark or separate thousands; say which "
+              "is the decimal mark in the scene, with `recording: {decimal: comma}` or "
+              "`decimal: point`"
         : kind == CELL_INFINITE
             ? "is infinite; write a finite number, or leave it empty or NaN if it was not measured"
             : "is not a number; correct it, or leave it empty or NaN if it was not measured";

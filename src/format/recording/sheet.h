@@ -6,15 +6,16 @@
 #include "format/recording/grid.h"
 #include "format/recording/recording_file.h"
 
-enum { MOST_SHEET_CELLS = 250000000, MOST_SHEET_COLUMNS = 100000 };
+enum { MOST_SHEET_CELLS = 250000000, MOST_SHEET_COLUMNS = 100000, MOST_ALIASES = 3 };
 
 typedef struct {
     const char *header; // as written
     const char *name;   // without its unit; "" when the header is empty
     const char *unit;   // or NULL
+    const char *aliases[MOST_ALIASES]; // any may be NULL. They count where no column has the name
     // In a text file it is this cell of each row.
     int cell;
-    // In an array it is entry (row / repeat) % period of `values` or `texts`.
+    // In an array, or where a layout works it out, it is entry (row / repeat) % period of `values` or `texts`.
     const double *values;
     const char *const *texts;
     size_t repeat, period;
@@ -25,7 +26,13 @@ typedef struct {
     bool used;
     bool taken;  // so that no other name matches it in another letter case
     bool hidden; // from everything but the scene's column rules
+    bool incidental; // an export's extra, which gets no warning when it is not used
 } SheetColumn;
+
+typedef struct {
+    const char *text;
+    SheetColumn *column;
+} SheetName;
 
 // A zeroed Sheet is empty and ready.
 typedef struct {
@@ -33,21 +40,44 @@ typedef struct {
     const char *path;
     SheetColumn *columns;
     int column_count;
-    SheetColumn **by_name; // sorted, ignoring case
+    SheetName *names; // and aliases; sorted, ignoring case
+    int name_count;
     size_t row_count;
     Grid grid;           // of a text file
     const GridRow *rows; // its rows of data; NULL for arrays
     int header_line;
     DecimalMark mark;
     size_t axis_length; // rows for each entry of the arrays' trajectory axis; 0 without one
+    Provenance provenance;
 } Sheet;
 
+// What a scene says of how to read text.
+typedef struct {
+    DecimalMark mark;
+    double least_likelihood; // of a tracked point; NaN when it is not written
+} TextRules;
+TextRules text_rules(const RecordingRules *rules); // which may be NULL
+
 // The layouts. Call sheet_free whatever they return.
-bool sheet_from_plain_text(Context *context, const FileBytes *file, Sheet *sheet);
+bool sheet_from_text(Context *context, const FileBytes *file, const TextRules *rules,
+                     Sheet *sheet); // a capture program's, or else plain
+bool sheet_from_plain_text(Context *context, const FileBytes *file, const TextRules *rules,
+                           Sheet *sheet);
 bool sheet_from_npz(Context *context, const FileBytes *file, Sheet *sheet);
 bool sheet_from_arrays(Context *context, const char *name, const RecordingArray *arrays, int count,
                        Sheet *sheet);
-// The last step of a layout: checks the size and indexes the names.
+
+// The steps of a layout of text. `sheet_read_table` takes the rest of the grid as a plain table.
+bool sheet_parse(Context *context, const FileBytes *file, char delimiter, Sheet *sheet);
+bool sheet_read_table(Context *context, size_t header, char delimiter, const TextRules *rules,
+                      Sheet *sheet);
+// A row that is wider than its header is bad input, unless the rules say how commas split numbers.
+bool sheet_fit_row(Context *context, const Sheet *sheet, GridRow *row, int width, char delimiter,
+                   const TextRules *rules);
+// Once the rows are set: finds the decimal mark.
+bool sheet_settle_rows(Context *context, Sheet *sheet, char delimiter, const TextRules *rules);
+bool sheet_check_size(Context *context, const Sheet *sheet, double width);
+// The last step of any layout: checks the size and indexes the names.
 bool sheet_finish(Context *context, Sheet *sheet);
 void sheet_free(Sheet *sheet);
 

@@ -107,12 +107,14 @@ static bool fill_table(Context *context, Arena *arena, Sheet *sheet, Table **tab
     return filled && sort_rows(context, *table);
 }
 
-const Table *table_read(Context *context, Arena *arena, const char *path) {
+const Table *table_read(Context *context, Arena *arena, const char *path,
+ const RecordingRules *rules) {
+    TextRules text = text_rules(rules);
     FileBytes file;
     Sheet sheet = {0};
     Table *table = NULL;
     bool read = file_bytes_read(context, path, &file) &&
-                sheet_from_plain_text(context, &file, &sheet) &&
+                sheet_from_plain_text(context, &file, &text, &sheet) &&
                 fill_table(context, arena, &sheet, &table);
     free(file.bytes);
     sheet_free(&sheet);

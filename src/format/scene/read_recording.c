@@ -9,13 +9,23 @@
 #include "format/scene/paths.h"
 #include "format/scene/reader.h"
 
+static bool read_decimal(Reader *reader, const Node *node) {
+    const Vocabulary marks = {.known = WORDS("point", "comma", ".", ",")};
+    int choice = 0;
+    if (!read_choice(reader->source, node, marks, &choice))
+        return false;
+    reader->scene->recording.decimal_mark = !node ? '\0' : choice % 2 ? ',' : '.';
+    return true;
+}
+
 bool read_table(Reader *reader, const Node *recording) {
     Scene *scene = reader->scene;
     const Vocabulary keys = {.known = WORDS("units", "angles", "up", "rate", "columns", "ignore",
-                                            "table", "begin", "start", "unnamed")};
+                                            "table", "begin", "start", "unnamed", "decimal", "likelihood")};
     const Node *node = node_get(recording, "table");
     const char *written = NULL;
-    if (!expect_keys(reader->source, recording, keys) || !read_word(reader->source, node, &written))
+    if (!expect_keys(reader->source, recording, keys) || !read_word(reader->source, node, &written) ||
+        !read_decimal(reader, node_get(recording, "decimal")))
         return false;
     if (!written)
         return true;
@@ -27,7 +37,7 @@ bool read_table(Reader *reader, const Node *recording) {
                        "cannot read \"%s\": %s; write the path relative to the scene's file", path,
                        strerror(errno));
     scene->recording.table = path;
-    scene->table = table_read(reader->source->context, &scene->arena, path);
+    scene->table = table_read(reader->source->context, &scene->arena, path, &scene->recording);
     return scene->table != NULL;
 }
 
@@ -105,12 +115,31 @@ static bool read_begin(Reader *reader, const Node *begin, RecordingRules *rules)
            read_table_column(reader, node_get(begin, "column"), &rules->begin_column);
 }
 
+static bool read_up(Reader *reader, const Node *node, RecordingRules *rules) {
+    int choice = 0;
+    if (!read_choice(reader->source, node, (Vocabulary){.known = WORDS("z", "y", "-y")}, &choice))
+        return false;
+    rules->has_up = node;
+    rules->y_up = choice == 1;
+    rules->y_down = choice == 2;
+    return true;
+}
+
+static bool read_likelihood(Reader *reader, const Node *node, RecordingRules *rules) {
+    rules->has_likelihood = node;
+    return read_constant(reader, node, &rules->least_likelihood) &&
+           ((rules->least_likelihood >= 0 && rules->least_likelihood <= 1) ||
+            FAIL_AT(reader->source, node, "\"%s\" is impossible; make it between 0 and 1",
+                    node->text));
+}
+
 bool read_recording_rules(Reader *reader, const Node *recording) {
     RecordingRules *rules = &reader->scene->recording;
     return read_units(reader, node_get(recording, "units"), &rules->metres_per_unit) &&
            read_switch(reader, node_get(recording, "angles"), "radians", "degrees",
                        &rules->degrees) &&
-           read_switch(reader, node_get(recording, "up"), "z", "y", &rules->y_up) &&
+           read_up(reader, node_get(recording, "up"), rules) &&
+ read_likelihood(reader, node_get(recording, "likelihood"), rules) &&
            read_positive(reader, node_get(recording, "rate"), &rules->rate) &&
            read_columns(reader, node_get(recording, "columns"), rules) &&
            read_ignore(reader, node_get(recording, "ignore"), rules) &&

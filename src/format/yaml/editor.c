@@ -121,7 +121,7 @@ static bool is_bare(const char *text) {
 }
 
 // Bare only if no reader would take it for a number, a date, a flag or null.
-static void print_string(FILE *stream, const char *text) {
+void yaml_print_string(FILE *stream, const char *text) {
     static const char *const RESERVED[] = {"y",   "n",    "yes",   "no",  "on",
                                            "off", "true", "false", "null"};
     bool bare = is_bare(text) && (strchr(LETTERS, *text) || strchr(text, '/'));
@@ -135,7 +135,7 @@ static void print_string(FILE *stream, const char *text) {
 
 static void print_entry(FILE *stream, const char *separator, const char *key, const char *value) {
     fputs(separator, stream);
-    print_string(stream, key);
+    yaml_print_string(stream, key);
     fprintf(stream, ": %s", value);
 }
 
@@ -160,7 +160,7 @@ const char *editor_string(Editor *editor, const char *text) {
     Draft draft;
     if (!draft_open(editor, &draft))
         return "";
-    print_string(draft.stream, text);
+    yaml_print_string(draft.stream, text);
     return draft_close(editor, &draft);
 }
 

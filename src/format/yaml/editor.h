@@ -2,6 +2,8 @@
 // An alias that a change makes untrue is written out, and a merged key is overridden.
 #pragma once
 
+#include <stdio.h>
+
 #include "format/yaml/document.h"
 
 typedef struct NodeEdit NodeEdit;
@@ -25,6 +27,9 @@ void editor_replace(Editor *editor, const Node *node, const char *value);
 void editor_set(Editor *editor, const Node *map, const char *key, const char *value);
 // The edited text, or NULL.
 const char *editor_finish(Context *context, Editor *editor);
+
+// A key or a word, quoted where needed.
+void yaml_print_string(FILE *stream, const char *text);
 
 // Values for the calls above.
 const char *editor_number(Editor *editor, double value);
