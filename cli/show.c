@@ -53,10 +53,13 @@ static bool show(Run *run) {
 }
 
 static void print_recording(const json_t *result) {
+    if (*text_at(result, "format"))
+        printf("%s: ", text_at(result, "format"));
     print_extent(result);
     if (!isnan(number_at(result, "rate")))
         printf(", at %.6g Hz", number_at(result, "rate"));
-    printf("; the longest lasts %.6g s\n\n", number_at(result, "duration"));
+    printf("; the longest lasts %.6g%s\n\n", number_at(result, "duration"),
+           isnan(number_at(result, "rate")) && number_at(result, "duration") > 0 ? " frames" : " s");
     json_t *ranges = json_object_get(result, "ranges"), *range;
     int width = widest_key(ranges, 6);
     printf("  %-*s  %12s  %12s  %8s\n", width, "column", "min", "max", "missing");
@@ -69,6 +72,8 @@ static void print_recording(const json_t *result) {
             printf("  %.0f points", points);
         putchar('\n');
     }
+    if (*text_at(result, "recording"))
+        printf("\nTo use it in a scene, start from:\n\n%s", text_at(result, "recording"));
 }
 
 // Names, wrapped to a terminal's width.
