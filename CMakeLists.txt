@@ -22,7 +22,7 @@ endif()
 find_package(OpenMP REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET openblas lapacke yaml-0.1 jansson libzip
-  assimp qhull_r)
+  assimp qhull_r expat)
 find_library(CSV_LIBRARY csv REQUIRED)
 
 # The whole library with its inner symbols visible, for the tests and the command.
