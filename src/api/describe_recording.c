@@ -80,10 +80,11 @@ static json_t *describe_recording(const vv_recording *handle, double rate) {
         json_put(&points, cloud->name, json_integer(cloud->point_count));
     }
     const Provenance *provenance = &recording->provenance;
-    json_t *description = json_pack("{si sI so so so so so}", "trajectories", recording->trajectory_count, "rows",
-                     (json_int_t)recording->row_count, "rate", json_finite(provenance->in_frames ? NAN : rate), "duration",
-                     json_finite(longest_duration(recording)), "columns", columns, "ranges", ranges,
-                     "points", points);
+    json_t *description = json_pack(
+        "{si sI so so so so so}", "trajectories", recording->trajectory_count, "rows",
+        (json_int_t)recording->row_count, "rate", json_finite(provenance->in_frames ? NAN : rate),
+        "duration", json_finite(longest_duration(recording)), "columns", columns, "ranges", ranges,
+        "points", points);
     if (provenance->format)
         json_put(&description, "format", json_text(provenance->format));
     if (provenance->unmapped) {

@@ -288,19 +288,6 @@ static json_t *describe_model(const Model *model) {
     return description;
 }
 
-// Numbers that differ between trajectories are shown as `simulate` takes them.
-static bool evaluate_as_written(Context *context, Model *model) {
-    const Scene *scene = model->scene;
-    double *values = ARENA_TAKE(&model->arena, double, scene->number_count);
-    if (!values)
-        return FAIL_MEMORY(context);
-    if (!numbers_for_trajectory(context, scene, NULL, values))
-        return false;
-    for (int i = 0; i < scene->number_count; i++)
-        model->numbers[i].value = values[i];
-    return model_evaluate(context, NULL, model);
-}
-
 vv_status vv_scene_describe(vv_context *context, const vv_scene *scene, char **json) {
     Context *call = call_begin(context);
     if (!RESULT(call, json) || !GIVEN(call, scene))
@@ -309,7 +296,7 @@ vv_status vv_scene_describe(vv_context *context, const vv_scene *scene, char **j
     if (!model)
         return call_end(call, FAIL_MEMORY(call));
     bool done =
-        evaluate_as_written(call, model) && json_hand_over(call, describe_model(model), json);
+        model_evaluate_as_written(call, model) && json_hand_over(call, describe_model(model), json);
     model_free(model);
     return call_end(call, done);
 }

@@ -2,6 +2,7 @@
 
 #include "api/call.h"
 #include "api/handles.h"
+#include "format/robot/robot_file.h"
 #include "format/scene/scene_file.h"
 
 vv_scene *scene_new_handle(Scene *scene) {
@@ -39,7 +40,10 @@ const Scene *scene_as_read(const vv_scene *scene) {
 vv_status vv_scene_read(vv_context *context, const char *path, vv_scene **scene) {
     Context *call = call_begin(context);
     return call_end(call, RESULT(call, scene) && GIVEN(call, path) &&
-                              scene_hand_over(call, scene_read(call, path), scene));
+                              scene_hand_over(call,
+                                              is_robot_path(path) ? robot_file_read(call, path)
+                                                                  : scene_read(call, path),
+                                              scene));
 }
 
 vv_status vv_scene_parse(vv_context *context, const char *text, const char *path,

@@ -74,3 +74,15 @@ void numbers_take_weights(Scene *scene) {
         if (number->weight)
             number->value = scene->weights[number->weight];
 }
+
+bool model_evaluate_as_written(Context *context, Model *model) {
+    const Scene *scene = model->scene;
+    double *values = ARENA_TAKE(&model->arena, double, scene->number_count);
+    if (!values)
+        return FAIL_MEMORY(context);
+    if (!numbers_for_trajectory(context, scene, NULL, values))
+        return false;
+    for (int i = 0; i < scene->number_count; i++)
+        model->numbers[i].value = values[i];
+    return model_evaluate(context, NULL, model);
+}

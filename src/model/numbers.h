@@ -1,7 +1,7 @@
 // The values that a scene's numbers take in one trajectory.
 #pragma once
 
-#include "model/scene.h"
+#include "model/model.h"
 
 // The group of a number that has `per`: the trajectory's label, or its cell of the table.
 // NULL on failure.
@@ -11,6 +11,9 @@ const char *number_group(Context *context, const Scene *scene, NumberId id, cons
 // the table's first row, and the plain guess of a number that differs between groups.
 bool numbers_for_trajectory(Context *context, const Scene *scene, const char *label,
                             double *values);
+
+// Evaluates the model with the numbers of no trajectory in particular, as `simulate` takes them.
+bool model_evaluate_as_written(Context *context, Model *model);
 
 // Sets the numbers that are stored among the weights.
 void numbers_take_weights(Scene *scene);

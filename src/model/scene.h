@@ -159,7 +159,7 @@ typedef struct {
     bool degrees, has_up, y_up, y_down, has_likelihood;
     char decimal_mark;       // '.' or ','; 0 when not written
     double least_likelihood; // of a tracked point
-    double rate; // Hz; 0 when not written
+    double rate;             // Hz; 0 when not written
     ColumnRule *columns;
     int column_count;
     const char **ignore; // patterns with *

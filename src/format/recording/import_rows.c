@@ -246,10 +246,11 @@ bool import_rows(Import *import) {
     time.name = "t";
     sheet->provenance.in_frames = !time.from && !import->scene && sheet->provenance.format;
     if (sheet->provenance.in_frames)
-        context_warn(import->context,
-                     "%s gives no rate, so t counts frames; a scene's `recording: {rate: HZ}` makes "
-                     "it seconds",
-                     sheet->path);
+        context_warn(
+            import->context,
+            "%s gives no rate, so t counts frames; a scene's `recording: {rate: HZ}` makes "
+            "it seconds",
+            sheet->path);
     else if (!time.from && !(import->rules->rate > 0))
         return FAIL_INPUT(import->context,
                           "%s: there is no time column among: %s. Name it t; or in the scene write "

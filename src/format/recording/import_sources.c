@@ -140,10 +140,11 @@ void import_note_provenance(Import *import) {
     for (int i = 0; i < rules->column_count; i++)
         scaled |= rules->columns[i].scale != 1;
     if (import->mapped && provenance->in_pixels && !scaled)
-        context_warn(import->context,
-                     "%s is in pixels, with y down, and they are taken as metres; write `recording: "
-                     "{units: METRES_PER_PIXEL, up: -y}` in the scene",
-                     path);
+        context_warn(
+            import->context,
+            "%s is in pixels, with y down, and they are taken as metres; write `recording: "
+            "{units: METRES_PER_PIXEL, up: -y}` in the scene",
+            path);
     if (import->mapped && provenance->usually_y_up && !rules->has_up &&
         import->scene->dimensions == 3 && import->scene->gravity_is_number)
         context_warn(import->context,

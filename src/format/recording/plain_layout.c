@@ -182,7 +182,7 @@ static bool choose_delimiter(Arena *arena, const FileBytes *file, char *delimite
 // Moves the rows of data together. Empty rows among them stay: without a time column, each is a
 // frame in which nothing was measured.
 static bool collect_rows(Context *context, Sheet *sheet, size_t header, char delimiter,
- const TextRules *rules) {
+                         const TextRules *rules) {
     GridRow *rows = sheet->grid.rows + header + 1;
     size_t count = 0;
     int named = sheet->column_count, first_short_line = 0;
@@ -227,7 +227,8 @@ bool sheet_read_table(Context *context, size_t header, char delimiter, const Tex
 bool sheet_from_plain_text(Context *context, const FileBytes *file, const TextRules *rules,
                            Sheet *sheet) {
     char delimiter = ',';
-    if (!memchr(file->bytes, '\0', file->size) && !choose_delimiter(&sheet->arena, file, &delimiter))
+    if (!memchr(file->bytes, '\0', file->size) &&
+        !choose_delimiter(&sheet->arena, file, &delimiter))
         return FAIL_MEMORY(context);
     if (!sheet_parse(context, file, delimiter, sheet))
         return false;

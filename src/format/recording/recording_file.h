@@ -11,11 +11,11 @@ typedef struct {
     bool may_miss; // a file with none of `trajectories` gives an empty recording, not an error
 } Selection;
 
-// Reads CSV, a capture program's export or npz. With a scene, its `recording:` block is applied and the result holds only
-// columns of scene_signals and clouds of its bodies; without one, every numeric column and cloud is
-// kept under its own name.
-// Quaternions stay as written, within a tenth of unit length; with a scene, a row has all four
-// parts or none, and a point of a cloud all three axes or none.
+// Reads CSV, a capture program's export or npz. With a scene, its `recording:` block is applied and
+// the result holds only columns of scene_signals and clouds of its bodies; without one, every
+// numeric column and cloud is kept under its own name. Quaternions stay as written, within a tenth
+// of unit length; with a scene, a row has all four parts or none, and a point of a cloud all three
+// axes or none.
 Recording *recording_read(Context *context, const char *path, const Scene *scene,
                           const Selection *selection);
 
@@ -50,8 +50,10 @@ bool recording_check_output(Context *context, const char *path);
 // its columns need none. Free it. NULL: out of memory.
 char *recording_suggest_block(const Recording *recording);
 
-// Reads `recording.table`, a CSV file with a `trajectory` column, into `arena`. `rules` may be NULL.
-const Table *table_read(Context *context, Arena *arena, const char *path, const RecordingRules *rules);
+// Reads `recording.table`, a CSV file with a `trajectory` column, into `arena`. `rules` may be
+// NULL.
+const Table *table_read(Context *context, Arena *arena, const char *path,
+                        const RecordingRules *rules);
 
 // Reads a .npy file of shape (N, 3), all finite, into `arena`.
 bool points_read(Context *context, Arena *arena, const char *path, Vec3 **points, int *count);

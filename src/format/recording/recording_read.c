@@ -35,10 +35,10 @@ static Recording *import_sheet(Context *context, Sheet *sheet, bool laid_out, co
 static bool read_sheet(Context *context, const char *path, const Scene *scene, Sheet *sheet) {
     TextRules rules = text_rules(scene ? &scene->recording : NULL);
     FileBytes file;
-    bool read =
-        file_bytes_read(context, path, &file) &&
-        (npz_recognise(&file) || npz_is_named(path) ? sheet_from_npz(context, &file, sheet)
-                                                    : sheet_from_text(context, &file, &rules, sheet));
+    bool read = file_bytes_read(context, path, &file) &&
+                (npz_recognise(&file) || npz_is_named(path)
+                     ? sheet_from_npz(context, &file, sheet)
+                     : sheet_from_text(context, &file, &rules, sheet));
     free(file.bytes);
     return read;
 }

@@ -9,13 +9,14 @@
 enum { MOST_SHEET_CELLS = 250000000, MOST_SHEET_COLUMNS = 100000, MOST_ALIASES = 3 };
 
 typedef struct {
-    const char *header; // as written
-    const char *name;   // without its unit; "" when the header is empty
-    const char *unit;   // or NULL
+    const char *header;                // as written
+    const char *name;                  // without its unit; "" when the header is empty
+    const char *unit;                  // or NULL
     const char *aliases[MOST_ALIASES]; // any may be NULL. They count where no column has the name
     // In a text file it is this cell of each row.
     int cell;
-    // In an array, or where a layout works it out, it is entry (row / repeat) % period of `values` or `texts`.
+    // In an array, or where a layout works it out, it is entry (row / repeat) % period of `values`
+    // or `texts`.
     const double *values;
     const char *const *texts;
     size_t repeat, period;
@@ -24,8 +25,8 @@ typedef struct {
     size_t point_count;
     const char *cloud_fault; // as `fault`, for an array that is not one of points
     bool used;
-    bool taken;  // so that no other name matches it in another letter case
-    bool hidden; // from everything but the scene's column rules
+    bool taken;      // so that no other name matches it in another letter case
+    bool hidden;     // from everything but the scene's column rules
     bool incidental; // an export's extra, which gets no warning when it is not used
 } SheetColumn;
 

@@ -108,7 +108,7 @@ static bool fill_table(Context *context, Arena *arena, Sheet *sheet, Table **tab
 }
 
 const Table *table_read(Context *context, Arena *arena, const char *path,
- const RecordingRules *rules) {
+                        const RecordingRules *rules) {
     TextRules text = text_rules(rules);
     FileBytes file;
     Sheet sheet = {0};

@@ -21,10 +21,12 @@ static bool read_decimal(Reader *reader, const Node *node) {
 bool read_table(Reader *reader, const Node *recording) {
     Scene *scene = reader->scene;
     const Vocabulary keys = {.known = WORDS("units", "angles", "up", "rate", "columns", "ignore",
-                                            "table", "begin", "start", "unnamed", "decimal", "likelihood")};
+                                            "table", "begin", "start", "unnamed", "decimal",
+                                            "likelihood")};
     const Node *node = node_get(recording, "table");
     const char *written = NULL;
-    if (!expect_keys(reader->source, recording, keys) || !read_word(reader->source, node, &written) ||
+    if (!expect_keys(reader->source, recording, keys) ||
+        !read_word(reader->source, node, &written) ||
         !read_decimal(reader, node_get(recording, "decimal")))
         return false;
     if (!written)
@@ -139,7 +141,7 @@ bool read_recording_rules(Reader *reader, const Node *recording) {
            read_switch(reader, node_get(recording, "angles"), "radians", "degrees",
                        &rules->degrees) &&
            read_up(reader, node_get(recording, "up"), rules) &&
- read_likelihood(reader, node_get(recording, "likelihood"), rules) &&
+           read_likelihood(reader, node_get(recording, "likelihood"), rules) &&
            read_positive(reader, node_get(recording, "rate"), &rules->rate) &&
            read_columns(reader, node_get(recording, "columns"), rules) &&
            read_ignore(reader, node_get(recording, "ignore"), rules) &&

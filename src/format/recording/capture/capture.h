@@ -55,7 +55,8 @@ const char *plain_spelling(Arena *arena, const char *name, const char *ending);
 double *capture_numbers(Capture *capture, int cell);
 // Marks cells of a row as not measured.
 void capture_hide(Capture *capture, size_t row, int cell, int count);
-// Hides three cells wherever all are zero, which is how some programs write a gap. Counts those rows.
+// Hides three cells wherever all are zero, which is how some programs write a gap. Counts those
+// rows.
 size_t capture_hide_zeros(Capture *capture, int cell);
 
 // Adds `frame` and `t`, from either cell or both; -1 for one that the file lacks. With no `rate`

@@ -5,9 +5,13 @@
 
 enum { MOST_HEADER_ROWS = 200 };
 
-static const CaptureLayout *const CAPTURE_LAYOUTS[] = {
-    &LAYOUT_VICON, &LAYOUT_QUALISYS, &LAYOUT_MOTIVE, &LAYOUT_DEEPLABCUT,
-    &LAYOUT_TRC,   &LAYOUT_TRACKER,  NULL};
+static const CaptureLayout *const CAPTURE_LAYOUTS[] = {&LAYOUT_VICON,
+                                                       &LAYOUT_QUALISYS,
+                                                       &LAYOUT_MOTIVE,
+                                                       &LAYOUT_DEEPLABCUT,
+                                                       &LAYOUT_TRC,
+                                                       &LAYOUT_TRACKER,
+                                                       NULL};
 
 // A spreadsheet may have saved the export again, with any of these.
 static const char DELIMITERS[] = "\t;,";

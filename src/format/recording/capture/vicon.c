@@ -49,7 +49,8 @@ static bool find_sections(Capture *capture, Section *sections, int *count) {
     }
     for (int k = 0; k < *count; k++) {
         const GridRow *end = k + 1 < *count ? sections[k + 1].title : capture->end, *row;
-        for (row = sections[k].rows; row < end && (row->filled != 1 || !isnan(header_number(row, 0)));)
+        for (row = sections[k].rows;
+             row < end && (row->filled != 1 || !isnan(header_number(row, 0)));)
             row++; // up to the title of a section of another kind, such as Events
         sections[k].row_count = capture_gather(sections[k].rows, row);
     }
@@ -61,9 +62,9 @@ static const char *unit_at(const Section *section, int cell) {
 }
 
 static const char *ending_of(const char *axis) {
-    static const char *const ENDINGS[][2] = {
-        {"TX", "x"},  {"TY", "y"},   {"TZ", "z"},   {"X'", "vx"}, {"Y'", "vy"},
-        {"Z'", "vz"}, {"X''", "ax"}, {"Y''", "ay"}, {"Z''", "az"}};
+    static const char *const ENDINGS[][2] = {{"TX", "x"},   {"TY", "y"},   {"TZ", "z"},
+                                             {"X'", "vx"},  {"Y'", "vy"},  {"Z'", "vz"},
+                                             {"X''", "ax"}, {"Y''", "ay"}, {"Z''", "az"}};
     for (size_t k = 0; k < sizeof ENDINGS / sizeof *ENDINGS; k++)
         if (strcasecmp(axis, ENDINGS[k][0]) == 0)
             return ENDINGS[k][1];
@@ -106,17 +107,18 @@ static bool add_columns(Capture *capture, const Section *section) {
     for (int cell = FIRST_CELL; cell < section->axes->filled; cell++) {
         const char *axis = section->axes->cells[cell];
         name = *grid_cell(section->names, cell) ? section->names->cells[cell] : name;
-        if (*axis && !(is_rotation(section, cell)
-                           ? add_rotation(capture, section, name, &cell, &assumed)
-                           : capture_add(capture, owner_of(name), ending_of(axis),
-                                         unit_at(section, cell), cell) != NULL))
+        if (*axis &&
+            !(is_rotation(section, cell) ? add_rotation(capture, section, name, &cell, &assumed)
+                                         : capture_add(capture, owner_of(name), ending_of(axis),
+                                                       unit_at(section, cell), cell) != NULL))
             return false;
     }
     if (assumed)
-        context_warn(capture->context,
-                     "%s:%d: RX, RY and RZ are read as a helical axis, Vicon's default; if they are "
-                     "Euler angles, export quaternions instead",
-                     capture->sheet->path, section->axes->line);
+        context_warn(
+            capture->context,
+            "%s:%d: RX, RY and RZ are read as a helical axis, Vicon's default; if they are "
+            "Euler angles, export quaternions instead",
+            capture->sheet->path, section->axes->line);
     return true;
 }
 
@@ -194,12 +196,11 @@ static bool read_vicon(Capture *capture) {
         if (section == base || !section->row_count)
             continue;
         if (parts > 1 || section->rate != base->rate)
-            context_warn(capture->context, "%s:%d: the section %.40s, at %g Hz, is %s at %g Hz",
-                         capture->sheet->path, section->title->line, section->title->cells[0],
-                         section->rate,
-                         parts > 1 ? "left out, as the rows are another's"
-                                   : "averaged over each frame",
-                         base->rate);
+            context_warn(
+                capture->context, "%s:%d: the section %.40s, at %g Hz, is %s at %g Hz",
+                capture->sheet->path, section->title->line, section->title->cells[0], section->rate,
+                parts > 1 ? "left out, as the rows are another's" : "averaged over each frame",
+                base->rate);
         if (parts == 1 && !join_section(capture, section, frames, base->row_count))
             return false;
     }
