@@ -86,6 +86,8 @@ static bool take_flag(Run *run, Flag key, const char *flag, const char *text) {
         return (arguments->inputs = text);
     case FLAG_SCENE:
         return (arguments->scene = text);
+    case FLAG_ORIGINAL:
+        return (arguments->original = text);
     case FLAG_GUESS:
         return (arguments->guess = text);
     case FLAG_WRITE_SCENE:

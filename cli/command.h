@@ -24,6 +24,7 @@ typedef enum {
     FLAG_TIME_LIMIT,
     FLAG_OBSERVE,
     FLAG_SCENE,
+    FLAG_ORIGINAL,
     FLAG_ITERATIONS,
     FLAG_STARTS,
     FLAG_GUESS,
@@ -40,6 +41,7 @@ typedef struct {
     char **files;
     int file_count;
     const char *output, *inputs, *scene, *guess, *scene_output, *start;
+    const char *original;
     double duration, rate, time_limit, observe, iterations, starts, modes, generated, count;
     bool energy, unordered, json, quiet, help;
     vv_context_options context;

@@ -15,12 +15,26 @@ static bool convert_poses(Run *run, const char *path) {
            run_describe(run, vv_poses_convert(run->context, path, arguments->output, &json), &json);
 }
 
+static bool convert_scene(Run *run, const char *path) {
+    const Arguments *arguments = &run->arguments;
+    if (arguments->scene || arguments->reading.trajectories || isfinite(arguments->reading.from) ||
+        isfinite(arguments->reading.to))
+        return run_fail(
+            run, VV_BAD_INPUT,
+            "%s is a scene; --scene, --trajectories, --from and --to go with a recording", path);
+    char *json;
+    return run_protect(run, path) && run_read_scene(run, path) &&
+           run_describe(run, vv_scene_describe(run->context, run->scene, &json), &json) &&
+           run_check(run, vv_scene_write(run->context, run->scene, arguments->original,
+                                         arguments->output));
+}
+
 static bool convert(Run *run) {
     const char *path = run->arguments.files[0];
     if (is_scene_path(path))
-        return run_fail(run, VV_BAD_INPUT,
-                        "%s is a scene; convert takes a CSV or npz recording, or an animated glTF",
-                        path);
+        return convert_scene(run, path);
+    if (run->arguments.original)
+        return run_fail(run, VV_BAD_INPUT, "%s is no scene; --original goes with one", path);
     bool is_mesh = fnmatch("*.@(obj|stl|ply|gltf|glb)", path, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
     if (is_mesh || (!run->arguments.scene && vv_is_poses_archive(path)))
         return convert_poses(run, path);
@@ -31,7 +45,9 @@ static bool convert(Run *run) {
 }
 
 static void print_convert(const json_t *result) {
-    if (json_object_get(result, "frames"))
+    if (json_object_get(result, "bodies"))
+        printf("Wrote %s\n", text_at(result, "output"));
+    else if (json_object_get(result, "frames"))
         printf("Wrote %.0f frames of %.0f points to %s\n", number_at(result, "frames"),
                number_at(result, "points"), text_at(result, "output"));
     else
@@ -40,15 +56,19 @@ static void print_convert(const json_t *result) {
 
 static const struct argp_option FLAGS[] = {
     {"scene", FLAG_SCENE, "SCENE", 0, "Keep this scene's columns, mapped to its names and SI", 0},
-    {"output", FLAG_OUTPUT, "OUT", 0, "The file to write: .csv or .npz", 0},
+    {"original", FLAG_ORIGINAL, "ROBOT", 0,
+     "Write this URDF or MJCF again, with the scene's numbers in it", 0},
+    {"output", FLAG_OUTPUT, "OUT", 0,
+     "The file to write: .csv or .npz; for a scene or a robot .yaml, .urdf or .xml", 0},
     {0}};
 
 const Command COMMAND_CONVERT = {
     .name = "convert",
-    .summary = "write a recording as CSV or npz, or an animated mesh as poses",
+    .summary = "change the format of a recording, a robot or an animated mesh",
     .usage = "IN [--scene SCENE] -o OUT",
     .help = "Writes a recording, or a part of it, in the format that OUT's extension names. "
-            "An animated glTF is sampled at 24 Hz into an npz of poses."
+            "An animated glTF is sampled at 24 Hz into an npz of poses. URDF and MJCF become a "
+            "scene, and a scene becomes either, with warnings of what is lost."
             "\vExample:\n  visviva convert tosses.csv --trajectories 0-9 -o tosses.npz",
     .flags = FLAGS,
     .required = {FLAG_OUTPUT},

@@ -59,7 +59,8 @@ static void print_recording(const json_t *result) {
     if (!isnan(number_at(result, "rate")))
         printf(", at %.6g Hz", number_at(result, "rate"));
     printf("; the longest lasts %.6g%s\n\n", number_at(result, "duration"),
-           isnan(number_at(result, "rate")) && number_at(result, "duration") > 0 ? " frames" : " s");
+           isnan(number_at(result, "rate")) && number_at(result, "duration") > 0 ? " frames"
+                                                                                 : " s");
     json_t *ranges = json_object_get(result, "ranges"), *range;
     int width = widest_key(ranges, 6);
     printf("  %-*s  %12s  %12s  %8s\n", width, "column", "min", "max", "missing");

@@ -65,9 +65,14 @@ void vv_context_free(vv_context *context);
 
 // ---- Scenes ----
 
+// From YAML; or from URDF or MJCF, named .urdf, .xml or .mjcf, with warnings of what is lost.
 vv_status vv_scene_read(vv_context *context, const char *path, vv_scene **scene);
 // From YAML or JSON text. `path` names it in messages and anchors relative paths; it may be NULL.
 vv_status vv_scene_parse(vv_context *context, const char *text, const char *path, vv_scene **scene);
+// The extension chooses YAML, URDF (.urdf) or MJCF (.xml), and warnings name what is lost. Unless
+// `original` is NULL, that URDF or MJCF is written again, with the scene's numbers in it.
+vv_status vv_scene_write(vv_context *context, const vv_scene *scene, const char *original,
+                         const char *path);
 vv_status vv_scene_describe(vv_context *context, const vv_scene *scene, char **json);
 void vv_scene_free(vv_scene *scene);
 // What a scene would understand from an OBJ, STL, PLY or glTF file.
