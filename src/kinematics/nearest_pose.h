@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kinematics/poses.h"
-#include "kinematics/rigid_fit.h"
+#include "math/rigid_fit.h"
 #include "net/decoder.h"
 
 typedef struct {

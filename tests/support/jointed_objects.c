@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "kinematics/rigid_fit.h"
+#include "math/rigid_fit.h"
 #include "support/check.h"
 #include "support/shape_errors.h"
 

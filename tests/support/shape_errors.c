@@ -2,7 +2,7 @@
 
 #include "geometry/lattice/point_tree.h"
 #include "geometry/surface/surface.h"
-#include "kinematics/rigid_fit.h"
+#include "math/rigid_fit.h"
 #include "support/check.h"
 
 enum { SURFACE_SAMPLES = 4096, VOLUME_SAMPLES = 50000 };

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "format/poses/rig.h"
-#include "kinematics/rigid_fit.h"
+#include "math/rigid_fit.h"
 
 static const double LARGEST_COORDINATE = 1e12;
 static const double MOST_SIZE_RATIO =

@@ -1,7 +1,7 @@
 #include "kinematics/general/lessons.h"
 
-#include "kinematics/rigid_fit.h"
 #include "math/dense.h"
+#include "math/rigid_fit.h"
 #include "math/rotation.h"
 
 enum { TAUGHT_PATCH_SEAMS = 16, MOST_ISLANDS = 8 };

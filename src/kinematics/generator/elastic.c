@@ -3,8 +3,8 @@
 // gradient exp(W) (1 + S), and the nodes fit that in least squares. Bars then bend along arcs.
 #include "kinematics/generator/objects.h"
 #include "kinematics/generator/vibration.h"
-#include "kinematics/rigid_fit.h"
 #include "math/band.h"
+#include "math/rigid_fit.h"
 
 enum { SAGS = 3, FIELDS = LOW_MODES + SAGS, SIMPLE_NODES = 160, NODES_PER_LIMB = 8 };
 

@@ -1,4 +1,4 @@
-#include "kinematics/rigid_fit.h"
+#include "math/rigid_fit.h"
 
 #include "math/dense.h"
 
