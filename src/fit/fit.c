@@ -3,6 +3,7 @@
 #include <limits.h>
 
 #include "fit/forecast.h"
+#include "fit/marker_places.h"
 #include "fit/near_zero.h"
 #include "fit/other_guesses.h"
 #include "fit/ranges.h"
@@ -371,7 +372,7 @@ Fit *fit_scene(Context *context, const Scene *scene, const Recording *const *rec
     bool done =
         data_create(context, &arena, scene, recordings, recording_count, INFINITY, &data) &&
         unknowns_create(context, &arena, &data, &unknowns) &&
-        check_job(context, &data, &unknowns) &&
+        check_job(context, &data, &unknowns) && start_marker_places(context, &data, &unknowns) &&
         (!scene->soft_count || cut_for_soft_bodies(&arena, &data) || FAIL_MEMORY(context)) &&
         (estimate_create(context, &arena, &data, &unknowns, &estimate) || FAIL_MEMORY(context));
     estimate.crew.deadline = start + options->time_limit;

@@ -1,5 +1,6 @@
 #include "fit/start_state.h"
 
+#include "fit/marker_poses.h"
 #include "fit/soft_start.h"
 #include "math/dense.h"
 #include "math/statistics.h"
@@ -192,6 +193,8 @@ static void take_snapshot(Worker *worker, const Estimate *estimate, Window *inst
         return;
     if (estimate->data->scene->placing_count)
         follow_joints(worker->simulation, run, frames);
+    worker->out_of_memory |= !place_by_markers(&worker->scratch, worker->simulation->model, run,
+                                               &run->filled[(ptrdiff_t)row * run->width], frames);
     instant->first = row;
     instant->time = run->time[row];
     instant->damping = 1e-4;

@@ -2,7 +2,7 @@
 
 #include "math/dense.h"
 
-static Vec3 mean_point(const Vec3 *points, const double *weights, int count) {
+Vec3 mean_point(const Vec3 *points, const double *weights, int count) {
     Vec3 sum = {0, 0, 0};
     double total = 0;
     for (int i = 0; i < count; i++) {

@@ -9,7 +9,9 @@ typedef struct {
     Vec3 shift;
 } RigidFit;
 
-// In least squares. `weights` may be NULL, for equal ones.
+// Here and below, `weights` may be NULL, for equal ones.
+Vec3 mean_point(const Vec3 *points, const double *weights, int count);
+// In least squares.
 RigidFit rigid_fit(const Vec3 *from, const Vec3 *to, const double *weights, int count);
 
 static inline Vec3 rigid_fit_apply(const RigidFit *fit, Vec3 point) {
