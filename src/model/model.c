@@ -159,6 +159,22 @@ static void evaluate_joints(Tape *tape, Model *model) {
     }
 }
 
+// A link of next to no mass between two joints cannot move unless its load does, so it needs no
+// shorter steps than that.
+static void find_joint_mobilities(Model *model) {
+    const Scene *scene = model->scene;
+    for (int b = 0; b < scene->body_count; b++)
+        model->bodies[b].joint_mobility = model->bodies[b].inverse_mass.value;
+    for (int k = scene->placing_count - 1; k >= 0; k--) {
+        const SceneJoint *joint = &scene->joints[scene->placings[k]];
+        int holder = joint->bodies[!joint->placed_end];
+        double load = model->bodies[joint->bodies[joint->placed_end]].joint_mobility;
+        if (holder != WORLD && joint->kind->places_rigidly && load > 0 &&
+            model->bodies[holder].joint_mobility > 1e4 * load)
+            model->bodies[holder].joint_mobility = load;
+    }
+}
+
 bool model_evaluate(Context *context, Tape *tape, Model *model) {
     const Scene *scene = model->scene;
     Real3 down = real3(vec3_scale(-1, vec3_axis(scene->dimensions - 1)));
@@ -169,6 +185,7 @@ bool model_evaluate(Context *context, Tape *tape, Model *model) {
         if (!evaluate_body(context, tape, model, &scene->bodies[b], &model->bodies[b]))
             return false;
     evaluate_joints(tape, model);
+    find_joint_mobilities(model);
     learned_evaluate_models(tape, model);
     return tissues_evaluate(tape, model) || FAIL_MEMORY(context);
 }

@@ -26,10 +26,11 @@ typedef struct {
 
 typedef struct {
     Motion motion;
-    bool absent;                     // left out of this run
-    Real mass, inverse_mass;         // the inverse is 0 unless it moves freely
-    bool isotropic;                  // its inertia is one number, as in 2D and for particles
-    Real inverse_moment;             // when isotropic; 0 unless it turns freely
+    bool absent;             // left out of this run
+    Real mass, inverse_mass; // the inverse is 0 unless it moves freely
+    double joint_mobility;   // 1/kg: the inverse mass, or for a mere spacer that of its load
+    bool isotropic;          // its inertia is one number, as in 2D and for particles
+    Real inverse_moment;     // when isotropic; 0 unless it turns freely
     Real33 inertia, inverse_inertia; // about the centre of mass, in body axes
     Real3 center;                    // of mass, in the body's frame
     Part *parts;

@@ -36,7 +36,7 @@ double largest_acceleration(const Substep *step) {
     for (int k = 0; k < step->island->body_count; k++) {
         int b = step->island->bodies[k];
         const Body *body = &step->model->bodies[b];
-        Vec3 acceleration = vec3_add_scaled(step->model->gravity.value, body->inverse_mass.value,
+        Vec3 acceleration = vec3_add_scaled(step->model->gravity.value, body->joint_mobility,
                                             step->workspace->loads[b].force.value);
         if (body->motion == MOTION_DRIVEN)
             acceleration = step->workspace->drive[b].force.value;

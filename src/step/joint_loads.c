@@ -39,7 +39,7 @@ static double joint_mobility(const Substep *step, const SceneJoint *joint) {
     double mobility = 0;
     for (int end = 0; end < joint->kind->body_count; end++)
         if (joint->bodies[end] != WORLD)
-            mobility = larger(mobility, step->model->bodies[joint->bodies[end]].inverse_mass.value);
+            mobility = larger(mobility, step->model->bodies[joint->bodies[end]].joint_mobility);
     return mobility;
 }
 

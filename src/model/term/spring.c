@@ -81,8 +81,12 @@ static double spring_rate(const Model *model, const SceneTerm *term, int body,
     find_span(NULL, model, term, frames, ends);
     double mobility = 0; // 1/kg, in the most yielding direction
     for (int k = 0; k < 2; k++)
-        if (term->bodies[k] != WORLD)
-            mobility += body_mobility(&model->bodies[term->bodies[k]], ends[k].lever.value);
+        if (term->bodies[k] != WORLD) {
+            const Body *own = &model->bodies[term->bodies[k]];
+            mobility += own->joint_mobility < own->inverse_mass.value
+                            ? own->joint_mobility
+                            : body_mobility(own, ends[k].lever.value);
+        }
     return sqrt(model->numbers[term->numbers[STIFFNESS]].value * mobility) +
            model->numbers[term->numbers[DAMPING]].value * mobility;
 }
