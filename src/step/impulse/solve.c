@@ -5,6 +5,8 @@
 // Beyond this many multiplications a row, a factorisation loses to sweeps.
 static const double MOST_WORK_PER_ROW = 2000;
 static const double PILE_TOLERANCE = 1e-4;
+// Sweeps hardly converge on joints, so a branched robot of up to this many rows is factored anyway.
+enum { MOST_JOINTED_ROWS = 500 };
 enum { PILE_SWEEPS = 40, PILE_DERIVATIVE_SWEEPS = 4 };
 
 // Returns the largest speed that the impulses have to answer.
@@ -149,7 +151,9 @@ static bool solve_system(Tape *tape, const Solver *solver, Problem *problem, Fra
     double scale = prepare_rows(solver, problem, frames);
     if (!system_outline(solver, problem, 0, problem->block_count, &system))
         return false;
-    bool direct = system.work <= MOST_WORK_PER_ROW * system.n;
+    int last = problem->blocks[problem->block_count - 1].key.a; // joints come after contacts
+    bool direct = system.work <= MOST_WORK_PER_ROW * system.n ||
+                  (solver->model->scene->bodies[last].is_dial && system.n <= MOST_JOINTED_ROWS);
     if (!direct)
         gauss_seidel(solver, problem, PILE_SWEEPS, PILE_TOLERANCE * scale);
     else if (!problem->guessed)
