@@ -150,7 +150,7 @@ static int read_joints(Mjcf *mjcf, const XmlNode *element, Parent parent) {
                 robot_add_link(robot, link->element, link->name, parent.link, NO_PLACE);
             if (!next)
                 break;
-            link->name = robot_format(robot, "%s_link", link->joint.name);
+            link->name = robot_format(robot, "%s_spacer", link->joint.name);
             link->element = NULL;
             link->is_helper = true;
             parent.link = (link = next)->host;

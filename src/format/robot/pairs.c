@@ -27,13 +27,21 @@ static int cluster_above(const Robot *robot, int cluster) {
     return link == WORLD ? WORLD : robot->links[link].cluster;
 }
 
-// MuJoCo lets a link touch a parent that cannot move. Other readers of URDF do not.
 static bool is_parent(const Robot *robot, int parent, int child) {
-    int above = robot->links[parent].cluster, below = robot->links[child].cluster;
-    if (below == WORLD || robot->links[below].joint.kind == JOIN_FREE ||
-        cluster_above(robot, below) != above)
-        return false;
-    return above == WORLD ? robot->format->spares_overlaps : !robot->touches_parents;
+    int below = robot->links[child].cluster;
+    return below != WORLD && robot->links[below].joint.kind != JOIN_FREE &&
+           cluster_above(robot, below) == robot->links[parent].cluster;
+}
+
+// Whether joints lead from one to the other.
+static bool are_joined(const Robot *robot, int a, int b) {
+    while (a != b) {
+        int *later = a > b ? &a : &b;
+        if (robot->links[*later].joint.kind == JOIN_FREE || robot->links[*later].parent == WORLD)
+            return false;
+        *later = robot->links[*later].parent;
+    }
+    return true;
 }
 
 static bool overlap(const Robot *robot, const Geom *a, const Geom *b) {
@@ -61,9 +69,13 @@ static double link_friction(Pairing *pairing, int a, int b) {
     Robot *robot = pairing->robot;
     if (!isnan(pairing->listed[cell(robot, a, b)]))
         return pairing->listed[cell(robot, a, b)];
-    if (robot->links[a].cluster == robot->links[b].cluster || is_parent(robot, a, b) ||
-        is_parent(robot, b, a))
+    // MuJoCo lets a link touch a parent that cannot move. Other readers of URDF do not.
+    bool adjacent = is_parent(robot, a, b) || is_parent(robot, b, a);
+    bool grounded = robot->links[a].cluster == WORLD || robot->links[b].cluster == WORLD;
+    if (robot->links[a].cluster == robot->links[b].cluster ||
+        (adjacent && (grounded ? robot->format->spares_overlaps : !robot->touches_parents)))
         return NAN;
+    bool spares_overlaps = (adjacent || robot->format->spares_overlaps) && are_joined(robot, a, b);
     const Lists *geoms = &pairing->geoms;
     double friction = NAN;
     bool mixed = false, spared = false;
@@ -71,14 +83,14 @@ static double link_friction(Pairing *pairing, int a, int b) {
         for (int j = geoms->starts[b]; j < geoms->starts[b + 1]; j++) {
             const Geom *first = &robot->geoms[geoms->items[i]],
                        *second = &robot->geoms[geoms->items[j]];
-            if (robot->format->spares_overlaps && overlap(robot, first, second)) {
+            bool touches = ((first->type & second->affinity) || (second->type & first->affinity)) &&
+                           !pairing->excluded[cell(robot, first->first_link, second->first_link)];
+            if (touches && spares_overlaps && overlap(robot, first, second)) {
                 robot_lose(
                     robot, "links that start overlapping do not collide",
                     robot_format(robot, "%s with %s", robot->links[a].name, robot->links[b].name));
                 return NAN;
             }
-            bool touches = ((first->type & second->affinity) || (second->type & first->affinity)) &&
-                           !pairing->excluded[cell(robot, first->first_link, second->first_link)];
             mixed |= touches && !isnan(friction) && friction != geom_friction(first, second);
             spared |= !touches;
             friction = touches ? fmax(friction, geom_friction(first, second)) : friction;

@@ -32,6 +32,7 @@ typedef struct {
     bool limited;
     double limits[2], damping, friction, armature;
     double start, rate;
+    double reference; // the start that its file gives
     XmlNode *element;
 } LinkJoint;
 

@@ -6,7 +6,8 @@
 
 // Of the mass and inertia that a massless link carries: too little to see, but enough to solve
 // with.
-static const double TRACE = 1e-6;
+static const double TRACE = 1e-5;
+static const double LEAST_MOMENT = 1e-14; // kg m^2; MuJoCo refuses much less
 
 void robot_find_clusters(Robot *robot) {
     for (int k = 0; k < robot->link_count; k++) {
@@ -90,13 +91,13 @@ static void mend_masses(Robot *robot) {
         link->inertial = inertial_scaled(
             share,
             (Inertial){.mass = mass, .inertia = mat3_diagonal(vec3(moment, moment, moment))});
+        inertia_mend(&link->inertial.inertia, LEAST_MOMENT, MEND_NOT);
         link->is_trace = true;
-        robot_lose(
-            robot,
-            link->is_helper
-                ? "joints that share a body get links of a millionth of its mass between them"
-                : "moving links with no mass get a millionth of what they carry",
-            link->name);
+        robot_lose(robot,
+                   link->is_helper
+                       ? "joints that share a body get links of 1/100,000 of its mass between them"
+                       : "moving links with no mass get 1/100,000 of what they carry",
+                   link->name);
     }
 }
 
@@ -183,7 +184,23 @@ static void drop_idle_ties(Robot *robot) {
     robot->tie_count = kept;
 }
 
+static void start_within_limits(Robot *robot) {
+    for (RobotLink *link = robot->links; link < robot->links + robot->link_count; link++) {
+        LinkJoint *joint = &link->joint;
+        joint->reference = joint->start;
+        if (joint->limited && (joint->kind == JOIN_HINGE || joint->kind == JOIN_SLIDER) &&
+            (joint->start < joint->limits[0] || joint->start > joint->limits[1])) {
+            double start = clamp(joint->start, joint->limits[0], joint->limits[1]);
+            link->place = link_place_at(link, start);
+            joint->start = start;
+            robot_lose(robot, "joints that would start beyond a limit start at it", joint->name);
+        }
+        link->world = place_within(robot_world_place(robot, link->parent), link->place);
+    }
+}
+
 void robot_tidy(Robot *robot) {
+    start_within_limits(robot);
     robot_find_clusters(robot);
     for (int k = 0; k < robot->link_count; k++) {
         const RobotLink *link = &robot->links[k];

@@ -73,7 +73,10 @@ static void update_place(Robot *robot, const RobotLink *link, const Robot *chang
         return;
     if (link->placer)
         robot->format->set_place(robot, link->placer,
-                                 place_within(place_inverse(link->base), place));
+                                 place_within(place_inverse(link->base),
+                                              link->joint.start == link->joint.reference
+                                                  ? place
+                                                  : link_place_at(&now, link->joint.reference)));
     else
         lose_change(robot, "the place of", link->name);
 }
@@ -114,7 +117,9 @@ static void update_world(Robot *robot, const Robot *changed) {
     if (is_apart(robot->gravity, changed->gravity))
         lose_change(robot, "its", "gravity");
     for (int k = 0; k < changed->tie_count; k++) {
-        const Tie *tie = &changed->ties[k], *old = k < robot->tie_count ? &robot->ties[k] : NULL;
+        const Tie *tie = &changed->ties[k], *old = NULL;
+        for (int own = 0; own < robot->tie_count; own++)
+            old = strcmp(robot->ties[own].name, tie->name) == 0 ? &robot->ties[own] : old;
         if (!old || (tie->kind == TIE_SPRING && (differ(&old->stiffness, &tie->stiffness, 1) ||
                                                  differ(&old->damping, &tie->damping, 1) ||
                                                  differ(&old->length, &tie->length, 1))))

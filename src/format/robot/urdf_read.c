@@ -206,7 +206,7 @@ static void add_plane_sliders(Robot *robot, const LinkJoint *joint, int *parent,
     for (int k = 0; k < 2; k++) {
         const char *name = robot_format(robot, "%s_%c", joint->name, "xy"[k]);
         RobotLink *link =
-            robot_add_link(robot, NULL, robot_format(robot, "%s_link", name), *parent, *place);
+            robot_add_link(robot, NULL, robot_format(robot, "%s_spacer", name), *parent, *place);
         if (!link)
             return;
         link->is_helper = true;
