@@ -156,5 +156,6 @@ bool run_write_recording(Run *run, const vv_recording *recording) {
 }
 
 bool is_scene_path(const char *path) {
-    return fnmatch("*.@(yaml|yml|json|urdf|xml|mjcf|xacro)", path, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
+    return fnmatch("*.@(yaml|yml|json|urdf|xml|mjcf|xacro)", path, FNM_EXTMATCH | FNM_CASEFOLD) ==
+           0;
 }

@@ -190,7 +190,8 @@ static void tables_are_joined_by_label(void **state) {
     table = table_read(&context, &arena, "index.csv", NULL);
     assert_true(table && table_row(table, "first run") == 0 && table->column_count == 3);
     write_text("index.csv", "trajectory,mass\n1,2\n1.0,3\n");
-    assert_bad_input(&context, table_read(&context, &arena, "index.csv", NULL), "index.csv:3", "line 2");
+    assert_bad_input(&context, table_read(&context, &arena, "index.csv", NULL), "index.csv:3",
+                     "line 2");
     write_text("index.csv", "run,mass\n1,2\n");
     assert_bad_input(&context, table_read(&context, &arena, "index.csv", NULL), "index.csv:1",
                      "trajectory");

@@ -39,8 +39,8 @@ static bool write_scene(Context *context, const vv_scene *scene, const char *ori
     if (is_named(path, "*.@(urdf|xml|mjcf)"))
         return robot_file_write(context, scene->scene, original, path);
     if (original || !is_named(path, "*.@(yaml|yml)"))
-        return FAIL_INPUT(context,
-                          "%s: a scene cannot be written in this format; end the name in %s", path,
+        return FAIL_INPUT(context, "%s is a scene, which %s cannot hold; end the name in %s",
+                          scene->scene->path, path,
                           original ? "the original's extension" : ".yaml, .urdf or .xml");
     return write_yaml(context, scene, path);
 }

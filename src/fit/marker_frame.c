@@ -3,10 +3,12 @@
 // momentum in flight, and its shape rests on the planes and never sinks into them.
 #include "base/random.h"
 #include "fit/marker_places.h"
+#include "math/turns.h"
 
-enum { MOST_MOMENTS = 400, TRIAL_TURNS = 600, REFINED_TURNS = 8, REFINEMENTS = 150 };
+enum { MOST_MOMENTS = 400, TRIAL_TURNS = 600, REFINED_TURNS = 8, REFINEMENTS = 250 };
 
-static const double HALF_SPAN = 0.04; // s: long enough for noise, and short between impacts
+static const double STILL_WEIGHT = 0.1; // of all the moments: a body that lies still repeats itself
+static const double HALF_SPAN = 0.04;   // s: long enough for noise, and short between impacts
 
 // Second differences about one row. The acceleration of the point c of the cluster is
 // acceleration + turning c.
@@ -22,7 +24,7 @@ typedef struct {
 typedef struct {
     const Cluster *cluster;
     Moment *moments;
-    int count;
+    int count, still_count;
     Vec3 center; // of mass, in the cluster's frame
 } Motions;
 
@@ -62,8 +64,29 @@ static void list_moments(Motions *motions) {
     }
 }
 
-static Vec3 center_acceleration(const Motions *motions, const Moment *moment) {
-    return vec3_add(moment->acceleration, mat3_apply(&moment->turning, motions->center));
+static Vec3 acceleration_at(const Moment *moment, Vec3 point) {
+    return vec3_add(moment->acceleration, mat3_apply(&moment->turning, point));
+}
+
+// The commonest acceleration along the written gravity, rest aside, since that may be a guess.
+static Vec3 likely_gravity(const Motions *motions, double tolerance) {
+    Vec3 written = motions->cluster->model->gravity.value;
+    double size = vec3_length(written), best = size, most = 0, falls[MOST_MOMENTS];
+    for (int k = 0; size > 0 && k < motions->count; k++)
+        falls[k] = vec3_dot(acceleration_at(&motions->moments[k], motions->center), written) / size;
+    for (int k = 0; size > 0 && k < motions->count; k++) {
+        double support = 0;
+        for (int other = 0; falls[k] > 0.5 * size && other < motions->count; other++)
+            support += 1 / (1 + pow((falls[other] - falls[k]) / tolerance, 2));
+        best = support > most ? falls[k] : best;
+        most = larger(most, support);
+    }
+    return size > 0 ? vec3_scale(best / size, written) : written;
+}
+
+static bool is_gravity_fitted(const Scene *scene) {
+    return scene->numbers[scene->gravity[0]].free ||
+           scene->numbers[scene->gravity[scene->dimensions - 1]].free;
 }
 
 // Least squares that heeds ever fewer of the moments, those nearest to falling. A weak pull holds
@@ -71,14 +94,17 @@ static Vec3 center_acceleration(const Motions *motions, const Moment *moment) {
 static void find_center(Motions *motions) {
     Vec3 gravity = motions->cluster->model->gravity.value;
     double size = motions->cluster->size, unit = larger(vec3_length(gravity), 1), tolerance = unit;
-    for (int pass = 0; pass < 30; pass++) {
-        tolerance = larger(0.85 * tolerance, 0.05 * unit);
+    double noise = 3 * motions->cluster->noise / (HALF_SPAN * HALF_SPAN); // m/s^2
+    for (int pass = 0; pass < 40; pass++) {
+        tolerance = larger(0.85 * tolerance, 0.02 * unit + noise);
+        if (pass % 4 == 0 && is_gravity_fitted(motions->cluster->model->scene))
+            gravity = likely_gravity(motions, 0.02 * unit + noise);
         Mat3 normal = mat3_diagonal(vec3_scale(pow(tolerance / size, 2), vec3(1, 1, 1)));
         Vec3 right = vec3(0, 0, 0);
         for (const Moment *moment = motions->moments; moment < motions->moments + motions->count;
              moment++) {
-            double miss =
-                vec3_length(vec3_sub(center_acceleration(motions, moment), gravity)) / tolerance;
+            double miss = vec3_length(vec3_sub(acceleration_at(moment, motions->center), gravity)) /
+                          tolerance;
             double weight = 1 / pow(1 + miss * miss, 2);
             for (int i = 0; i < 3; i++) {
                 Vec3 row = mat3_row(&moment->turning, i);
@@ -91,8 +117,8 @@ static void find_center(Motions *motions) {
         motions->center = mat3_apply(&inverse, right);
     }
     for (Moment *moment = motions->moments; moment < motions->moments + motions->count; moment++) {
-        Vec3 acceleration = center_acceleration(motions, moment);
-        moment->flies = vec3_length(vec3_sub(acceleration, gravity)) < 0.15 * unit;
+        Vec3 acceleration = acceleration_at(moment, motions->center);
+        moment->flies = vec3_length(vec3_sub(acceleration, gravity)) < 2 * tolerance;
         moment->rests =
             !moment->flies && fabs(vec3_dot(acceleration, gravity)) < 0.15 * unit * unit;
     }
@@ -122,6 +148,10 @@ static double gap_to_planes(const Model *model, const Body *body, Vec3 center, Q
     return gap;
 }
 
+static bool is_still(const Moment *moment) {
+    return moment->rests && vec3_length(moment->spins[0]) < 0.5;
+}
+
 static double robust(double miss) {
     return log1p(miss * miss);
 }
@@ -136,7 +166,9 @@ static double turn_cost(const Motions *motions, Quat turn) {
         Vec3 center = vec3_add(moment->pose.shift, quat_apply(moment->pose.turn, motions->center));
         double gap = gap_to_planes(cluster->model, body, center,
                                    quat_multiply(moment->pose.turn, quat_inverse(turn)));
-        cost += gap < 0 || (moment->rests && isfinite(gap)) ? robust(gap / slack) : 0;
+        double weight =
+            is_still(moment) ? smaller(1, STILL_WEIGHT * motions->count / motions->still_count) : 1;
+        cost += gap < 0 || (moment->rests && isfinite(gap)) ? weight * robust(gap / slack) : 0;
         if (!moment->flies || body->isotropic)
             continue;
         Vec3 momenta[2];
@@ -146,9 +178,10 @@ static double turn_cost(const Motions *motions, Quat turn) {
                     .value;
             momenta[side] = quat_apply(moment->turns[side], quat_apply(quat_inverse(turn), own));
         }
-        double floor = 3 * body->inertia.row[2].value.z; // of a slow spin, where noise is all
+        double noise =
+            2 * body->inertia.row[2].value.z * cluster->noise / (cluster->size * HALF_SPAN);
         cost += robust(vec3_length(vec3_sub(momenta[1], momenta[0])) /
-                       (0.03 * (vec3_length(momenta[0]) + floor)));
+                       (0.01 * vec3_length(momenta[0]) + noise));
     }
     for (int m = 0; m < cluster->marker_count; m++) {
         Vec3 place = vec3_add(quat_apply(turn, vec3_sub(cluster->shape[m], motions->center)),
@@ -173,21 +206,47 @@ static Candidate try_near(const Motions *motions, Random *random, Quat turn, dou
     return (Candidate){turn, turn_cost(motions, turn)};
 }
 
-// Each candidate is the best of its own share of random turns, and then climbs.
-static Quat search_turn(const Motions *motions) {
-    Random random = {1};
-    Candidate best = {quat_identity(), turn_cost(motions, quat_identity())};
-    for (int k = 0; k < REFINED_TURNS; k++) {
-        Candidate own = {quat_identity(), INFINITY};
-        double deviation = 0.2;
-        for (int trial = -TRIAL_TURNS / REFINED_TURNS; trial < REFINEMENTS; trial++) {
-            Candidate other = try_near(motions, &random, own.turn, trial < 0 ? 2 : deviation);
-            deviation *= trial < 0 ? 1 : other.cost < own.cost ? 1.3 : 0.94;
-            own = other.cost < own.cost ? other : own;
-        }
-        best = own.cost < best.cost ? own : best;
+static Candidate cheaper(Candidate a, Candidate b) {
+    return b.cost < a.cost ? b : a;
+}
+
+static Candidate climb(const Motions *motions, Random *random, Candidate own) {
+    double deviation = 0.15;
+    for (int trial = 0; trial < REFINEMENTS; trial++) {
+        Candidate other = try_near(motions, random, own.turn, deviation);
+        deviation *= other.cost < own.cost ? 1.3 : 0.94;
+        own = cheaper(own, other);
     }
-    return best.turn;
+    return own;
+}
+
+// Each candidate is the best of its own share of random turns. Where they end, the body's axes are
+// often right but for their order, so quarter turns about those are tried too.
+static Candidate search_turn(const Motions *motions) {
+    const Candidate none = {quat_identity(), INFINITY};
+    Random random = {1};
+    Candidate best = try_near(motions, &random, none.turn, 0);
+    for (int k = 0; k < REFINED_TURNS; k++) {
+        Candidate own = none;
+        for (int trial = 0; trial < TRIAL_TURNS / REFINED_TURNS; trial++)
+            own = cheaper(own, try_near(motions, &random, own.turn, 2));
+        best = cheaper(best, climb(motions, &random, own));
+    }
+    bool planar = motions->cluster->model->scene->dimensions == 2;
+    Quat found = best.turn;
+    for (int face = 0; face < (planar ? 1 : 6); face++) {
+        Quat up = quat_from_z(vec3_scale(face % 2 ? -1 : 1, vec3_axis(2 - face / 2)));
+        for (int half = 0; half < 2; half++) { // half turns are the likeliest to look the same
+            Candidate own = none;
+            for (int quarter = half; quarter < 4; quarter += 2) {
+                Quat turn = quat_multiply(
+                    quat_multiply(quat_exp(vec3(0, 0, quarter * M_PI / 2)), up), found);
+                own = cheaper(own, try_near(motions, &random, turn, 0));
+            }
+            best = cheaper(best, climb(motions, &random, own));
+        }
+    }
+    return best;
 }
 
 bool find_cluster_frame(Arena *arena, const Cluster *cluster, MarkerPose *frame) {
@@ -196,8 +255,11 @@ bool find_cluster_frame(Arena *arena, const Cluster *cluster, MarkerPose *frame)
         return false;
     list_moments(&motions);
     find_center(&motions);
-    frame->turn = search_turn(&motions);
+    for (int k = 0; k < motions.count; k++)
+        motions.still_count += is_still(&motions.moments[k]);
+    Candidate best = search_turn(&motions);
+    frame->turn = best.turn;
     frame->shift = vec3_sub(cluster->model->bodies[cluster->body].center.value,
-                            quat_apply(frame->turn, motions.center));
+                            quat_apply(best.turn, motions.center));
     return true;
 }

@@ -129,6 +129,26 @@ static double spread(const Vec3 *points, const double *weights, int count, Vec3 
     return total ? sqrt(sum / total) : 0;
 }
 
+// The median, over the rows, of their markers' root mean square miss.
+static double measure_noise(const Tracks *tracks, const Vec3 *shape, const bool *fitted,
+                            double *values) {
+    size_t count = 0;
+    for (int row = 0; row < tracks->row_count; row++) {
+        const MarkerPose *pose = &tracks->poses[row].pose;
+        double sum = 0, seen = 0;
+        for (int m = 0; fitted[row] && m < tracks->count; m++) {
+            size_t cell = (size_t)row * (size_t)tracks->count + (size_t)m;
+            Vec3 miss = vec3_sub(vec3_add(quat_apply(pose->turn, shape[m]), pose->shift),
+                                 tracks->points[cell]);
+            sum += tracks->weights[cell] * vec3_dot(miss, miss);
+            seen += tracks->weights[cell];
+        }
+        if (seen)
+            values[count++] = sqrt(sum / seen);
+    }
+    return count ? quantile(values, count, 0.5) : 0;
+}
+
 // Generalised Procrustes analysis, from the row that shows the most. False: out of memory.
 static bool find_shape(Arena *arena, const Tracks *tracks, bool *found, double *weights,
                        Cluster *cluster) {
@@ -152,6 +172,7 @@ static bool find_shape(Arena *arena, const Tracks *tracks, bool *found, double *
             cluster->shape[m] = vec3_sub(cluster->shape[m], mean);
     }
     fit_poses(tracks, cluster->shape, found, dimensions, weights, fitted);
+    cluster->noise = 1e-6 * cluster->size + measure_noise(tracks, cluster->shape, fitted, values);
     cluster->poses = tracks->poses;
     for (int row = 0; row < tracks->row_count; row++)
         if (fitted[row])
@@ -200,15 +221,12 @@ static bool start_body(Arena *arena, const Model *model, const Tracks *tracks, i
                        const Unknowns *unknowns) {
     const Scene *scene = model->scene;
     int count = tracks->count;
-    Cluster cluster = {model,
-                       body,
-                       count,
-                       ARENA_NEW(arena, Vec3, count),
-                       ARENA_NEW(arena, Vec3, count),
-                       ARENA_NEW(arena, bool, count),
-                       0,
-                       NULL,
-                       0};
+    Cluster cluster = {.model = model,
+                       .body = body,
+                       .marker_count = count,
+                       .shape = ARENA_NEW(arena, Vec3, count),
+                       .written = ARENA_NEW(arena, Vec3, count),
+                       .known = ARENA_NEW(arena, bool, count)};
     bool *found = ARENA_NEW(arena, bool, count);
     double *weights = ARENA_NEW(arena, double, count);
     Vec3 *misses = ARENA_NEW(arena, Vec3, count);

@@ -22,6 +22,7 @@ typedef struct {
     Vec3 *written; // [marker]: its place or its guess, in the body's frame
     bool *known;   // [marker]: its place is not fitted
     double size;   // the root mean square of `shape`
+    double noise;  // m: the usual distance of a marker from its place in the cluster
     ClusterPose *poses;
     int pose_count;
 } Cluster;

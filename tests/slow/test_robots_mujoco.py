@@ -31,7 +31,9 @@ def visviva(line):
 
 def torques(sizes):
     t = np.arange(ROWS) / RATE
-    return {name: size * np.sin((3 + 2 * k) * t + k) for k, (name, size) in enumerate(sizes.items())}
+    return {
+        name: size * np.sin((3 + 2 * k) * t + k) for k, (name, size) in enumerate(sizes.items())
+    }
 
 
 def run_ours(scene, inputs=None):

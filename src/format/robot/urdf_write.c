@@ -9,7 +9,10 @@ static const double NO_LIMIT = 1e6;
 static void set_place(Robot *robot, XmlNode *owner, Place place) {
     XmlNode *origin = xml_child_or_add(&robot->xml, owner, "origin");
     robot_set_vector(robot, origin, "xyz", place.position);
-    robot_set_vector(robot, origin, "rpy", quat_roll_pitch_yaw(place.turn));
+    Vec3 angles = quat_roll_pitch_yaw(place.turn);
+    for (int k = 0; k < 3; k++) // so that those which came from a file go back as they were
+        AXIS(angles, k) = round(AXIS(angles, k) * 1e12) / 1e12;
+    robot_set_vector(robot, origin, "rpy", angles);
 }
 
 // In the link's own axes, as not every reader heeds an inertial's rpy.

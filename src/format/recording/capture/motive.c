@@ -91,6 +91,8 @@ static bool read_motive(Capture *capture) {
         .axes = axes,
         .unit = grid_cell(settings, find_setting(settings, "Length Units")),
         .sequence = find_sequence(grid_cell(settings, find_setting(settings, "Rotation Type")))};
+    for (const GridRow *row = header.types; row < axes; row++)
+        header.types = cell_is(row, 0, "Type") || cell_is(row, 1, "Type") ? row : header.types;
     header.names = row_below(header.types, axes);
     if (header.names >= header.measures)
         return FAIL_INPUT(capture->context,

@@ -50,8 +50,13 @@ static bool find_sections(Capture *capture, Section *sections, int *count) {
     for (int k = 0; k < *count; k++) {
         const GridRow *end = k + 1 < *count ? sections[k + 1].title : capture->end, *row;
         for (row = sections[k].rows;
-             row < end && (row->filled != 1 || !isnan(header_number(row, 0)));)
+             row < end &&
+             (row->filled != 1 || !isnan(header_number(row, 0)) || *row->cells[0] == '#');)
             row++; // up to the title of a section of another kind, such as Events
+        if (row < end)
+            context_warn(capture->context,
+                         "%s:%d: the section %.40s is not of frames, and is left out",
+                         capture->sheet->path, row->line, row->cells[0]);
         sections[k].row_count = capture_gather(sections[k].rows, row);
     }
     return true;
