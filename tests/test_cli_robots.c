@@ -4,10 +4,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/random.h"
 #include "format/recording/recording_file.h"
 #include "support/check.h"
 #include "support/files.h"
 #include "support/shell.h"
+#include "visviva.h"
 
 #define LINK(name, mass)                                                                           \
     "<link name='" name "'><inertial><mass value='" mass "'/>"                                     \
@@ -198,6 +200,62 @@ static void bad_files_name_the_line_and_the_cause(void **state) {
     shell_succeed("test ! -e bad.yaml");
 }
 
+static void a_fit_is_written_without_a_file_between(void **state) {
+    (void)state;
+    vv_context *context = vv_context_create();
+    vv_scene *scene, *fitted;
+    vv_recording *recording;
+    vv_fit *fit;
+    write_text("push.csv", "t,a.x,a.fx\n0,0,6\n1,1,\n2,4,\n3,9,\n4,16,\n");
+    assert_int_equal(
+        vv_scene_parse(context, "{gravity: 0, bodies: {a: {mass: {fit: 1}}}}", NULL, &scene),
+        VV_OK);
+    vv_read_options reading = VV_READ_DEFAULTS;
+    reading.scene = scene;
+    assert_int_equal(vv_recording_read(context, "push.csv", &reading, &recording), VV_OK);
+    assert_int_equal(vv_fit_scene(context, scene, &recording, 1, NULL, &fit), VV_OK);
+    assert_int_equal(vv_fit_make_scene(context, fit, &fitted), VV_OK);
+    assert_int_equal(vv_scene_write(context, fitted, NULL, "a.urdf"), VV_OK);
+    assert_int_equal(vv_scene_write(context, fitted, NULL, "a.yaml"), VV_OK);
+    for (int k = 0; k < 2; k++) {
+        json_t *shown = shell_json(0, k ? "visviva show a.yaml" : "visviva show a.urdf");
+        assert_near(json_number_at(shown, "bodies/a/mass"), 3, 1e-6);
+        json_decref(shown);
+    }
+    vv_scene_free(fitted);
+    vv_fit_free(fit);
+    vv_recording_free(recording);
+    vv_scene_free(scene);
+    vv_context_free(context);
+}
+
+static void damaged_files_are_read_or_refused(void **state) {
+    (void)state;
+    static const char PIECES[] = "0000--ex ";
+    shell_succeed("cp '" SOURCE_FOLDER "'/tests/robots/* .");
+    vv_context *context = vv_context_create();
+    Random random = {4};
+    int read = 0;
+    for (int trial = 0; trial < 300; trial++) {
+        char *text = read_text(trial % 2 ? "arm.urdf" : "crane.xml");
+        for (int i = 0; i <= trial % 3; i++)
+            text[random_below(&random, strlen(text))] =
+                PIECES[random_below(&random, strlen(PIECES))];
+        write_text("damaged.xml", text);
+        free(text);
+        vv_scene *scene;
+        assert_int_not_equal(vv_scene_read(context, "damaged.xml", &scene), VV_FAILED);
+        if (scene)
+            assert_int_equal(
+                vv_scene_write(context, scene, trial % 4 < 2 ? "damaged.xml" : NULL, "again.xml"),
+                VV_OK);
+        read += scene != NULL;
+        vv_scene_free(scene);
+    }
+    assert_true(read > 30);
+    vv_context_free(context);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_tilted_wheel_spins_up_in_every_format),
@@ -208,6 +266,8 @@ int main(void) {
         cmocka_unit_test(an_original_keeps_all_but_the_changed_numbers),
         cmocka_unit_test(what_a_format_cannot_hold_is_named),
         cmocka_unit_test(bad_files_name_the_line_and_the_cause),
+        cmocka_unit_test(a_fit_is_written_without_a_file_between),
+        cmocka_unit_test(damaged_files_are_read_or_refused),
     };
     return cmocka_run_group_tests(tests, enter_temporary_folder, leave_temporary_folder);
 }

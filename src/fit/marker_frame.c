@@ -71,7 +71,7 @@ static Vec3 acceleration_at(const Moment *moment, Vec3 point) {
 // The commonest acceleration along the written gravity, rest aside, since that may be a guess.
 static Vec3 likely_gravity(const Motions *motions, double tolerance) {
     Vec3 written = motions->cluster->model->gravity.value;
-    double size = vec3_length(written), best = size, most = 0, falls[MOST_MOMENTS];
+    double size = vec3_length(written), best = size, most = 0, falls[MOST_MOMENTS] = {0};
     for (int k = 0; size > 0 && k < motions->count; k++)
         falls[k] = vec3_dot(acceleration_at(&motions->moments[k], motions->center), written) / size;
     for (int k = 0; size > 0 && k < motions->count; k++) {

@@ -143,7 +143,8 @@ def test_meshes_keep_their_place_and_mass():
     Path("wedge.xml").write_text("""<mujoco><compiler meshdir="parts"/>
       <asset><mesh file="wedge.obj" scale=".1 .1 .1" refpos="1 0 2" refquat="1 .2 0 .3"/></asset>
       <worldbody><body name="wedge"><joint name="pin" axis="0 1 0"/>
-        <geom type="mesh" mesh="wedge" pos=".1 0 0" euler="10 20 30"/></body></worldbody></mujoco>""")
+        <geom type="mesh" mesh="wedge" pos=".1 0 0" euler="10 20 30"/></body>
+      </worldbody></mujoco>""")
     reference = run_mujoco("wedge.xml")
     visviva("convert wedge.xml -o parts/wedge.yaml")
     assert_follows(run_ours("parts/wedge.yaml"), reference, 2e-3, 4)

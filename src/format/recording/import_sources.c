@@ -135,6 +135,7 @@ void import_note_provenance(Import *import) {
     if (!import->scene) {
         import->recording->provenance = *provenance;
         import->recording->provenance.unmapped = true;
+        return;
     }
     bool scaled = rules->metres_per_unit;
     for (int i = 0; i < rules->column_count; i++)

@@ -288,7 +288,7 @@ static void mjcf_write(Robot *robot, XmlNode *root) {
             link->cluster != WORLD)
             add_exclude(&writer, link->parent, k);
     }
-    if (xml->failed)
+    if (!writer.bodies || xml->failed)
         return;
     for (int k = 0; k < robot->site_count; k++)
         add_site(&writer, robot->sites[k]);

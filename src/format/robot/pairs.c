@@ -112,7 +112,7 @@ static bool start_pairing(Pairing *pairing) {
         owners[k] = robot->geoms[k].link;
     if (!owners || !pairing->excluded || !pairing->listed ||
         !lists_of_groups(arena, robot->link_count, owners, robot->geom_count, 1, &pairing->geoms))
-        return xml_checked(&robot->xml, NULL);
+        return xml_checked(&robot->xml, NULL), false;
     for (size_t k = 0; k < cells; k++)
         pairing->listed[k] = NAN;
     for (int k = 0; k < robot->pair_count; k++) {

@@ -121,7 +121,7 @@ SheetColumn *capture_add(Capture *capture, const char *owner, const char *ending
     column->unit = unit && *unit ? unit : NULL;
     if (name && column->unit && !unit_parse(unit).factor)
         column->header = arena_format(&sheet->arena, "%s (%s)", name, unit);
-    if (!column->header || (owner && !add_aliases(&sheet->arena, column, ending)))
+    if (!column->header || (owner && ending && !add_aliases(&sheet->arena, column, ending)))
         return (void)FAIL_MEMORY(capture->context), NULL;
     column->incidental = !name_is_state(name);
     sheet->column_count++;

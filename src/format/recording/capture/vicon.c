@@ -189,6 +189,9 @@ static bool read_vicon(Capture *capture) {
     int count = 0;
     if (!find_sections(capture, sections, &count))
         return false;
+    if (!count) // the first was recognised in a sample of the file
+        return FAIL_INPUT(capture->context, "%s has no section of frames; export it again",
+                          capture->sheet->path);
     const Section *base = sections;
     for (const Section *section = sections; section < sections + count; section++)
         if (section->row_count && (!base->row_count || section->rate < base->rate))
