@@ -21,8 +21,7 @@ endif()
 
 find_package(OpenMP REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(LIBRARIES IMPORTED_TARGET yaml-0.1 jansson libzip
-  assimp qhull_r)
+pkg_check_modules(LIBRARIES IMPORTED_TARGET yaml-0.1 jansson libzip assimp qhull_r expat)
 pkg_check_modules(ALGEBRA IMPORTED_TARGET openblas lapacke)
 find_library(CSV_LIBRARY csv)
 if(NOT (LIBRARIES_FOUND AND ALGEBRA_FOUND AND CSV_LIBRARY))

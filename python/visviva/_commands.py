@@ -240,33 +240,41 @@ def convert(
 
 @overload
 def convert(
-    file: RecordingLike,
+    file: SceneLike | RecordingLike,
     output: PathLike,
     *,
     scene: SceneLike | None = None,
+    original: PathLike | None = None,
     **common: Unpack[Common],
 ) -> Record: ...
 
 
 @command
 def convert(
-    file: RecordingLike,
+    file: SceneLike | RecordingLike,
     output: PathLike | None = None,
     *,
     scene: SceneLike | None = None,
+    original: PathLike | None = None,
     **common: Unpack[Common],
 ) -> Recording | Record:
     """Writes a file in the format that `output` names; with none, reads a recording into arrays.
 
     Args:
-        file: a path, or a recording as arrays or a data frame.
+        file: a path; a recording as arrays or a data frame; or a scene as a dict, a Scene or a Fit.
         output: the file to write. The result then says what it holds.
         scene: keeps this scene's columns, mapped to its names and SI units.
+        original: a URDF or MJCF to write again, with the numbers of the scene `file` in it.
     """
     call = Call(common, convert)
     model = optional_scene(call, scene)
-    if _is_scene(file):
-        raise InputError("`file` is a scene; convert takes a recording, or an animated glTF")
+    if _is_scene(file) or original is not None:
+        if output is None or scene is not None:
+            raise InputError("`file` is a scene; give an `output` to write it to, and no `scene`")
+        robot = None if original is None else as_path("original", original)
+        path, model = protect("output", output, file), read_scene(call, file)
+        call.run("vv_scene_write", model, robot, path)
+        return call.finish(call.describe("vv_scene_describe", model), path)
     if output is None:
         handle, has_axis = read_recording(call, file, model, name="file")
         recording = recording_of(call, handle, as_axis=has_axis)

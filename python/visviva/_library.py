@@ -186,6 +186,7 @@ CALLS: dict[str, tuple[Any, ...]] = {
     "vv_context_configure": (_to(ContextOptions),),
     "vv_scene_read": (_Path, _to(Scene)),
     "vv_scene_parse": (c_char_p, _Path, _to(Scene)),
+    "vv_scene_write": (Scene, _Path, _Path),
     "vv_scene_describe": (Scene, _to(Text)),
     "vv_recording_read": (_Path, _to(ReadOptions), _to(Recording)),
     "vv_recording_read_prediction": (_Path, _to(ReadOptions), _to(Recording)),

@@ -12,17 +12,21 @@ static bool is_named(const char *path, const char *pattern) {
 }
 
 static FileKind kind_of(const char *path, const vv_read_options *options) {
-    if (is_named(path, "*.@(yaml|yml|json)"))
+    if (is_named(path, "*.@(yaml|yml|json|urdf|xml|mjcf|xacro)"))
         return FILE_SCENE;
     if (is_named(path, "*.@(obj|stl|ply|gltf|glb)"))
         return FILE_MESH;
     return !options->scene && vv_is_poses_archive(path) ? FILE_POSES : FILE_RECORDING;
 }
 
-static vv_status describe_scene(vv_context *context, const char *path, char **json) {
+// `output` and `json` may each be NULL.
+static vv_status pass_scene(vv_context *context, const char *path, const char *output,
+                            char **json) {
     vv_scene *scene;
     vv_status status = vv_scene_read(context, path, &scene);
-    if (status == VV_OK)
+    if (status == VV_OK && output)
+        status = vv_scene_write(context, scene, NULL, output);
+    if (status == VV_OK && json)
         status = vv_scene_describe(context, scene, json);
     vv_scene_free(scene);
     return status;
@@ -54,7 +58,7 @@ static vv_status describe_mesh(vv_context *context, const char *path, char **jso
     return call_end(call, json_hand_over(call, mesh, json));
 }
 
-// `output` and `json` may each be NULL.
+// As pass_scene.
 static vv_status pass_recording(vv_context *context, const char *path, const char *output,
                                 const vv_read_options *options, char **json) {
     vv_recording *recording = NULL;
@@ -83,7 +87,8 @@ vv_status vv_file_describe(vv_context *context, const char *path, const vv_read_
                                          kind == FILE_MESH ? "mesh" : "scene"));
     if (kind == FILE_POSES)
         return vv_poses_describe(context, path, json);
-    return (kind == FILE_MESH ? describe_mesh : describe_scene)(context, path, json);
+    return kind == FILE_MESH ? describe_mesh(context, path, json)
+                             : pass_scene(context, path, NULL, json);
 }
 
 vv_status vv_file_convert(vv_context *context, const char *path, const char *output,
@@ -97,16 +102,10 @@ vv_status vv_file_convert(vv_context *context, const char *path, const char *out
     FileKind kind = kind_of(path, &chosen);
     if (kind == FILE_RECORDING)
         return pass_recording(context, path, output, options, json);
-    if (kind == FILE_SCENE)
-        return call_end(
-            call, FAIL_INPUT(call,
-                             "%s is a scene; convert takes a CSV or npz recording, or an animated "
-                             "glTF",
-                             path));
     if (chosen.scene || chosen.trajectories || isfinite(chosen.from) || isfinite(chosen.to))
-        return call_end(call, FAIL_INPUT(call,
-                                         "%s gives poses; --scene, --trajectories, --from and --to "
-                                         "go with a recording",
-                                         path));
-    return vv_poses_convert(context, path, output, json);
+        return call_end(
+            call,
+            FAIL_INPUT(call, "%s %s; --scene, --trajectories, --from and --to go with a recording",
+                       path, kind == FILE_SCENE ? "is a scene" : "gives poses"));
+    return (kind == FILE_SCENE ? pass_scene : vv_poses_convert)(context, path, output, json);
 }
