@@ -168,6 +168,13 @@ typedef struct {
     bool start_from_scene, unnamed_absent;
 } RecordingRules;
 
+// The scene's `camera:`. A coordinate that is not written is NaN.
+typedef struct {
+    Vec3 position, target;
+    double fov_degrees; // vertical
+    int line;
+} SceneCamera;
+
 typedef struct Table Table;
 
 typedef struct Scene {
@@ -199,6 +206,7 @@ typedef struct Scene {
     ContactRule contact;
     ContactRule *exceptions;
     int exception_count;
+    SceneCamera camera;
     RecordingRules recording;
     const Table *table; // `recording.table`, loaded; or NULL
 } Scene;

@@ -39,26 +39,27 @@ static bool read_step(Reader *reader, const Node *node) {
 }
 
 // A 2D scene's camera may stand off its plane.
-static bool check_camera_point(Reader *reader, const Node *node) {
+static bool read_camera_point(Reader *reader, const Node *node, Vec3 *point) {
     int count = node_item_count(node);
+    *point = vec3(NAN, NAN, NAN);
     if (node && count != 3 && count != reader->scene->dimensions)
         return FAIL_AT(reader->source, node, "expected a point; write [x, y, z]");
-    double coordinate;
     for (int i = 0; i < count; i++)
-        if (!read_constant(reader, node_item(node, i), &coordinate))
+        if (!read_constant(reader, node_item(node, i), &AXIS(*point, i)))
             return false;
     return true;
 }
 
-static bool check_camera(Reader *reader, const Node *camera) {
-    const Node *view = node_get(camera, "fov_degrees");
-    double degrees = 40;
-    return expect_keys(reader->source, camera,
+static bool read_camera(Reader *reader, const Node *node) {
+    const Node *view = node_get(node, "fov_degrees");
+    SceneCamera *camera = &reader->scene->camera;
+    *camera = (SceneCamera){.fov_degrees = 40, .line = node ? node->line : 0};
+    return expect_keys(reader->source, node,
                        (Vocabulary){.known = WORDS("position", "target", "fov_degrees")}) &&
-           check_camera_point(reader, node_get(camera, "position")) &&
-           check_camera_point(reader, node_get(camera, "target")) &&
-           read_constant(reader, view, &degrees) &&
-           ((degrees > 0 && degrees < 180) ||
+           read_camera_point(reader, node_get(node, "position"), &camera->position) &&
+           read_camera_point(reader, node_get(node, "target"), &camera->target) &&
+           read_constant(reader, view, &camera->fov_degrees) &&
+           ((camera->fov_degrees > 0 && camera->fov_degrees < 180) ||
             FAIL_AT(reader->source, view, "\"%s\" is impossible; make it between 0 and 180",
                     view->text));
 }
@@ -81,7 +82,7 @@ static const struct {
     {"joints", read_joints, false},
     {"forces", read_forces, false},
     {"weights", read_weights, true},
-    {"camera", check_camera, false},
+    {"camera", read_camera, false},
     {"recording", read_recording_rules, false},
 };
 enum { BLOCK_COUNT = sizeof BLOCKS / sizeof *BLOCKS };
