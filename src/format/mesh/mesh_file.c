@@ -77,6 +77,16 @@ static Mesh *finish(Arena *arena, const Draft *draft, bool y_up) {
     return mesh_prepare(arena, mesh) ? mesh : NULL;
 }
 
+bool draft_read(Draft *draft) {
+    return load_bytes(draft) && reader_of(draft->path)(draft);
+}
+
+void draft_free(Draft *draft) {
+    free(draft->points);
+    free(draft->triangles);
+    arena_free(&draft->scratch);
+}
+
 const Mesh *mesh_read(Context *context, Arena *arena, const char *path, bool y_up) {
     Draft draft = {.context = context, .path = path};
     Read *read = reader_of(path);
@@ -85,13 +95,11 @@ const Mesh *mesh_read(Context *context, Arena *arena, const char *path, bool y_u
         (void)FAIL_INPUT(
             context,
             "%s: this is no kind of mesh that is read; use .obj, .stl, .ply, .gltf or .glb", path);
-    else if (load_bytes(&draft) && read(&draft) &&
+    else if (draft_read(&draft) &&
              (draft.point_count ||
               FAIL_INPUT(context, "%s: it holds no points; export the mesh again", path)) &&
              !(mesh = finish(arena, &draft, y_up || read == read_gltf)))
         (void)FAIL_MEMORY(context);
-    free(draft.points);
-    free(draft.triangles);
-    arena_free(&draft.scratch);
+    draft_free(&draft);
     return mesh;
 }

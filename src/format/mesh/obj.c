@@ -12,6 +12,7 @@ typedef struct {
     char *words; // those after the keyword
     int line;
     int points_before;
+    const char *material; // or NULL
 } Statement;
 
 // Ends the statement at `*cursor` with a zero and moves past it. A backslash continues a point
@@ -42,7 +43,15 @@ static bool read_point(Draft *draft, Statement statement) {
                 "%s:%d: expected a number, found \"%.40s\"; write a point as `v x y z`",
                 draft->path, statement.line, word ? word : "");
     }
-    return draft_add_point(draft, point);
+    if (!draft_add_point(draft, point))
+        return false;
+    for (int k = 0; k < 3; k++) { // its colour may follow
+        const char *word = draft->paint ? strtok_r(NULL, BLANKS, &statement.words) : NULL;
+        if (!word || !text_to_number(word, &AXIS(point, k)))
+            return true;
+    }
+    draft_paint_point(draft, point);
+    return true;
 }
 
 // A corner is v, v/vt, v//vn or v/vt/vn. It counts from 1, or back from the latest point.
@@ -66,7 +75,9 @@ static bool read_face(Draft *draft, Statement statement) {
             draft->context,
             "%s:%d: a face has %d corners; give it at least 3, or export the mesh again",
             draft->path, statement.line, count);
+    int first = draft->triangle_count;
     bool added = draft_add_polygon(draft, corners, count);
+    draft_paint_triangles(draft, first, statement.material);
     arena_release(&draft->scratch, mark);
     return added;
 }
@@ -81,8 +92,10 @@ bool read_obj(Draft *draft) {
     size_t face_count = 0, capacity = 0;
     bool done = true;
     char *cursor = draft->bytes;
+    const char *material = NULL;
     for (int line = 0; done && *cursor;) {
-        Statement statement = {.line = line + 1, .points_before = draft->point_count};
+        Statement statement = {
+            .line = line + 1, .points_before = draft->point_count, .material = material};
         const char *keyword = strtok_r(next_statement(&cursor, &line), BLANKS, &statement.words);
         if (keyword && strcmp(keyword, "v") == 0) {
             done = read_point(draft, statement);
@@ -90,6 +103,10 @@ bool read_obj(Draft *draft) {
             done = ARRAY_RESERVE(faces, capacity, face_count + 1) || FAIL_MEMORY(draft->context);
             if (done)
                 faces[face_count++] = statement;
+        } else if (keyword && strcmp(keyword, "usemtl") == 0) {
+            material = statement.words;
+        } else if (keyword && strcmp(keyword, "mtllib") == 0) {
+            draft_read_materials(draft, statement.words);
         }
     }
     for (size_t k = 0; done && k < face_count; k++)

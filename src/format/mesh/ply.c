@@ -25,7 +25,7 @@ static const Type TYPES[] = {
 typedef struct {
     const Type *count; // NULL unless it is a list
     const Type *value;
-    int axis;     // of a vertex's place; otherwise -1
+    int axis;     // of a vertex's place, and then of its colour; otherwise -1
     bool corners; // of a face
 } Property;
 
@@ -34,7 +34,8 @@ typedef struct {
     long count;
     Property properties[MOST_PROPERTIES];
     int property_count;
-    int axes; // a bit for each that it has
+    int axes;     // a bit for each that it has
+    double white; // the value of a full colour; 0 when it has none
 } Element;
 
 typedef struct {
@@ -87,6 +88,14 @@ static bool read_property(Ply *ply, Element *element) {
         property.axis = *word - 'x';
         element->axes |= 1 << property.axis;
     }
+    static const char *const COLOURS[] = {"red", "green", "blue"};
+    for (int k = 0; k < 3; k++)
+        if (strcmp(element->name, "vertex") == 0 && strcmp(word, COLOURS[k]) == 0) {
+            property.axis = 3 + k;
+            element->white = property.value->kind == FLOATING ? 1
+                             : property.value->bytes == 2     ? UINT16_MAX
+                                                              : UINT8_MAX;
+        }
     property.corners = strcmp(element->name, "face") == 0 && property.count &&
                        (strcmp(word, "vertex_indices") == 0 || strcmp(word, "vertex_index") == 0);
     element->properties[element->property_count++] = property;
@@ -189,14 +198,19 @@ static bool read_list(Draft *draft, Ply *ply, const Property *property) {
 }
 
 static bool read_item(Draft *draft, Ply *ply, const Element *element) {
-    double values[4] = {0}; // one that is not wanted, then x, y and z
+    double values[7] = {0}; // one that is not wanted, then x, y and z, then a colour
     for (int k = 0; k < element->property_count; k++) {
         const Property *property = &element->properties[k];
         if (property->count ? !read_list(draft, ply, property)
                             : !read_value(draft, ply, property->value, &values[property->axis + 1]))
             return false;
     }
-    return !element->axes || draft_add_point(draft, vec3(values[1], values[2], values[3]));
+    if (element->axes && !draft_add_point(draft, vec3(values[1], values[2], values[3])))
+        return false;
+    if (element->white > 0)
+        draft_paint_point(draft,
+                          vec3_scale(1 / element->white, vec3(values[4], values[5], values[6])));
+    return true;
 }
 
 bool read_ply(Draft *draft) {
