@@ -40,7 +40,7 @@ typedef struct vv_shapes vv_shapes;
 const char *vv_version(void);
 // The one of `names` that a mistyped `word` most likely means; NULL when none is close.
 const char *vv_nearest_name(const char *word, const char *const *names, size_t count);
-// Frees the JSON text that a vv_..._describe function made.
+// Frees the JSON text that a vv_..._describe function made, or a page.
 void vv_text_free(char *text);
 
 // ---- Contexts ----
@@ -90,6 +90,9 @@ typedef struct {
     const char *trajectories; // labels and inclusive ranges, such as "0-99,120"; NULL: all
     double from, to;          // s, inclusive
     bool may_miss; // with none of `trajectories` in it, the recording is NULL, and that is no error
+    // Not 0: it is read for vv_view or vv_render. Columns that the scene lacks are kept, and an
+    // output of vv_simulate or vv_predict is recognised and not mapped.
+    int64_t to_show;
 } vv_read_options;
 #define VV_READ_DEFAULTS                                                                           \
     ((vv_read_options){.size = sizeof(vv_read_options), .from = -INFINITY, .to = INFINITY})
@@ -213,6 +216,41 @@ size_t vv_score_error_count(const vv_score *score);
 const vv_error *vv_score_error(const vv_score *score, size_t index);
 vv_status vv_score_describe(vv_context *context, const vv_score *score, char **json);
 void vv_score_free(vv_score *score);
+
+// ---- Pages, pictures and video ----
+
+typedef struct {
+    size_t size;
+    const char *const *labels; // one for each recording; NULL: the names of their files
+} vv_view_options;
+#define VV_VIEW_DEFAULTS ((vv_view_options){.size = sizeof(vv_view_options)})
+
+// An HTML page that plays and plots the recordings, and needs no other file.
+vv_status vv_view(vv_context *context, const vv_scene *scene, vv_recording *const *recordings,
+                  size_t count, const vv_view_options *options, char **html);
+// The same page, led by the verdict on a fit. Give the recordings that it was made from, in order.
+vv_status vv_fit_report(vv_context *context, const vv_fit *fit, vv_recording *const *recordings,
+                        size_t count, char **html);
+// The file is replaced whole or left untouched. With a NULL `html` it only checks that it could be.
+vv_status vv_page_write(vv_context *context, const char *html, const char *path);
+
+// A field that is 0 or NULL takes the format's default.
+typedef struct {
+    size_t size;
+    // A file: "mp4", "png" or "glb", by default as the path ends. Or a folder of control signals:
+    // "wan-move", "tracking", "vace" or "ati".
+    const char *format;
+    const char *image;     // control signals: a photograph to be their first frame
+    double rate, duration; // mp4: its frames per second, and its length in s
+    int64_t width, height; // pixels
+    int64_t exposures;     // png: how many instants it shows
+} vv_render_options;
+#define VV_RENDER_DEFAULTS ((vv_render_options){.size = sizeof(vv_render_options)})
+
+// Draws the recording's first trajectory, and describes what it wrote unless `json` is NULL.
+// Video and `image` need the program ffmpeg.
+vv_status vv_render(vv_context *context, const vv_scene *scene, const vv_recording *recording,
+                    const char *path, const vv_render_options *options, char **json);
 
 // ---- Gradients ----
 

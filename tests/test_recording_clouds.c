@@ -89,7 +89,7 @@ static void a_rate_gives_the_times_and_a_flat_cloud_serves_every_run(void **stat
 
 static void selection_keeps_rows_and_carries_only_forces(void **state) {
     (void)state;
-    Selection selection = {"1", -INFINITY, 1, false};
+    Selection selection = {"1", -INFINITY, 1, false, false};
     Context context = {0};
     RecordingArray points = counting("cube.points", RUNS), forces = counting("cube.forces", RUNS);
     numbers[24] = numbers[25] = numbers[26] = NAN;

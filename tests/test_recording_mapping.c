@@ -94,12 +94,14 @@ static const char RUNS[] = "trajectory,t,ball.x,ball.fx\n0,0,1,7\n0,1,2,\n0,2,3,
 
 static void selections_keep_ranges_labels_and_times(void **state) {
     (void)state;
-    assert_maps(BALL, RUNS, &(Selection){"1-9, last", -INFINITY, INFINITY, false},
+    assert_maps(BALL, RUNS, &(Selection){"1-9, last", -INFINITY, INFINITY, false, false},
                 "trajectory,t,ball.x,ball.fx\n5,0,4,\n5,1,5,\nlast,1,6,\n");
-    assert_maps(BALL, RUNS, &(Selection){"0,5", 1, 1, false},
+    assert_maps(BALL, RUNS, &(Selection){"0,5", 1, 1, false, false},
                 "trajectory,t,ball.x,ball.fx\n0,1,2,7\n5,1,5,\n");
-    const Selection wrong[] = {
-        {"1-4", 0, 9, false}, {"5-0", 0, 9, false}, {"0,", 0, 9, false}, {NULL, 3, 9, false}};
+    const Selection wrong[] = {{"1-4", 0, 9, false, false},
+                               {"5-0", 0, 9, false, false},
+                               {"0,", 0, 9, false, false},
+                               {NULL, 3, 9, false, false}};
     const char *causes[] = {"0, 5, last", "backwards", "empty item", "from 0 to 2"};
     for (int i = 0; i < 4; i++) {
         Context context = {0};

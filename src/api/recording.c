@@ -36,7 +36,8 @@ static bool take_reading(Context *context, const vv_read_options *options, Readi
         return FAIL_INPUT(context, "no time lies from %g s to %g s; `from` must not be after `to`",
                           chosen.from, chosen.to);
     *reading = (Reading){chosen.scene ? chosen.scene->scene : NULL,
-                         {chosen.trajectories, chosen.from, chosen.to, chosen.may_miss}};
+                         {chosen.trajectories, chosen.from, chosen.to, chosen.may_miss,
+                          .to_show = chosen.to_show != 0}};
     return true;
 }
 

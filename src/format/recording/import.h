@@ -49,6 +49,8 @@ bool import_rows(Import *import);
 // import_columns.c
 bool import_columns(Import *import);
 bool import_check_rotations(Import *import);
+// import_shown.c: whether the sheet is one of our outputs, which is never mapped.
+bool import_is_output(Import *import);
 // import_clouds.c: lists the scene's clouds; adds those, or without a scene, all of the sheet's.
 bool import_list_clouds(Import *import);
 bool import_clouds(Import *import);

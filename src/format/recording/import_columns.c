@@ -1,4 +1,5 @@
 // Fills a recording's columns from a sheet: those of the scene, or without one, all of them.
+#include <fnmatch.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -119,7 +120,8 @@ static bool add_every_column(Import *import) {
 
 static bool is_unused(const Sheet *sheet, const SheetColumn *column) {
     if (column->used || strcasecmp(column->name, "predicted") == 0 ||
-        strncasecmp(column->name, "energy.", 7) == 0)
+        strncasecmp(column->name, "energy.", 7) == 0 ||
+        fnmatch("?*.q@(05|50|95)", column->name, FNM_EXTMATCH) == 0)
         return false;
     if (*column->name)
         return true;
@@ -210,6 +212,8 @@ bool import_columns(Import *import) {
     else if (*unused.text)
         context_warn(import->context, "%s: left out, as they are not columns of numbers: %s",
                      import->sheet->path, unused.text);
+    if (import->scene && import->selection->to_show && !add_every_column(import))
+        return false;
     return import->mapped || add_predicted(import);
 }
 

@@ -9,6 +9,7 @@ typedef struct {
     const char *trajectories; // labels and inclusive ranges, such as "0-99,120"; NULL: all
     double from, to;          // s, inclusive; infinite for no bound
     bool may_miss; // a file with none of `trajectories` gives an empty recording, not an error
+    bool to_show;  // keeps the columns that the scene lacks, and does not map our own outputs
 } Selection;
 
 // Reads CSV or npz. With a scene, its `recording:` block is applied and the result holds only

@@ -16,12 +16,16 @@ static Recording *import_sheet(Context *context, Sheet *sheet, bool laid_out, co
                      .rules = scene && mapped ? &scene->recording : &NO_RULES,
                      .mapped = scene && mapped,
                      .selection = selection ? selection : &EVERYTHING};
-    bool imported =
-        laid_out &&
-        (!scene || scene_signals(&sheet->arena, scene, &import.signals) || FAIL_MEMORY(context)) &&
-        import_list_clouds(&import) && import_prepare_sources(&import) && import_rows(&import) &&
-        import_clouds(&import) && import_columns(&import) && import_select(&import) &&
-        import_check_rotations(&import) && import_drop_unlisted_rows(&import);
+    bool imported = laid_out && (!scene || scene_signals(&sheet->arena, scene, &import.signals) ||
+                                 FAIL_MEMORY(context));
+    if (imported && import.mapped && import.selection->to_show && import_is_output(&import)) {
+        import.rules = &NO_RULES;
+        import.mapped = false;
+    }
+    imported = imported && import_list_clouds(&import) && import_prepare_sources(&import) &&
+               import_rows(&import) && import_clouds(&import) && import_columns(&import) &&
+               import_select(&import) && import_check_rotations(&import) &&
+               import_drop_unlisted_rows(&import);
     sheet_free(sheet);
     if (imported)
         return import.recording;
