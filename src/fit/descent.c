@@ -1,5 +1,6 @@
 // One iteration eliminates each window's start state (a Schur complement), solves for the unknowns,
 // and lets each window choose how far to follow, so that one rough window cannot stall the rest.
+#include "fit/history_notes.h"
 #include "fit/normal_equations.h"
 #include "fit/selection.h"
 #include "math/dense.h"
@@ -239,6 +240,7 @@ bool shooting_descend(Shooting *shooting, int iterations, double tolerance) {
     for (int k = 0; k < iterations && !settled && !shooting->interrupted; k++) {
         ArenaMark before = arena_mark(arena);
         settled = iterate(&descent) <= tolerance;
+        history_note_loss(shooting);
         arena_release(arena, before);
     }
     arena_release(arena, mark);

@@ -2,6 +2,7 @@
 // predicts far ahead best with another. Through impacts open-loop error is too rough for
 // derivatives, so the last search uses a response surface.
 #include "fit/forecast.h"
+#include "fit/history_notes.h"
 #include "math/dense.h"
 #include "math/response_surface.h"
 #include "math/statistics.h"
@@ -171,6 +172,8 @@ static bool search_round(Search *search) {
         surface->values[(ptrdiff_t)surface->count * terms + k] =
             relative_error(search, &search->errors[k * estimate->data->signals.count]) +
             PULL / terms * distance_squared(surface, surface->count + (int)(k / terms));
+    history_note_search(search->shooting, &surface->values[(ptrdiff_t)surface->count * terms],
+                        search->samples * terms);
     surface->count += search->samples;
     return true;
 }

@@ -3,6 +3,7 @@
 #include <limits.h>
 
 #include "fit/forecast.h"
+#include "fit/history_notes.h"
 #include "fit/near_zero.h"
 #include "fit/other_guesses.h"
 #include "fit/ranges.h"
@@ -321,7 +322,8 @@ static bool learn(Context *context, Arena *arena, Estimate *estimate, Unknowns *
     fit->within_noise = shooting.within_noise;
     fit->cut_short = shooting.interrupted;
     return (!crew_is_out_of_memory(&estimate->crew) && report_values(estimate, &uncertainty, fit) &&
-            report_networks(estimate, fit) && report_noise(estimate->data, fit)) ||
+            report_networks(estimate, fit) && report_noise(estimate->data, fit) &&
+            history_finish(&shooting, &uncertainty, fit)) ||
            FAIL_MEMORY(context);
 }
 
@@ -373,7 +375,8 @@ Fit *fit_scene(Context *context, const Scene *scene, const Recording *const *rec
         unknowns_create(context, &arena, &data, &unknowns) &&
         check_job(context, &data, &unknowns) &&
         (!scene->soft_count || cut_for_soft_bodies(&arena, &data) || FAIL_MEMORY(context)) &&
-        (estimate_create(context, &arena, &data, &unknowns, &estimate) || FAIL_MEMORY(context));
+        (estimate_create(context, &arena, &data, &unknowns, &estimate) || FAIL_MEMORY(context)) &&
+        (history_start(fit, recordings, recording_count, &estimate) || FAIL_MEMORY(context));
     estimate.crew.deadline = start + options->time_limit;
     if (done) {
         thin_out_runs(context, &estimate);

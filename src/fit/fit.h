@@ -52,6 +52,7 @@ typedef struct {
     double seconds;
     bool within_noise; // the model follows whole trajectories about as closely as short pieces
     bool cut_short;    // by the time limit
+    struct History *history;
 } Fit;
 
 // NULL on failure.

@@ -1,5 +1,6 @@
 #include "fit/forecast.h"
 
+#include "fit/history_notes.h"
 #include "fit/recent_rows.h"
 #include "math/statistics.h"
 
@@ -156,7 +157,7 @@ bool report_held_out(Shooting *shooting, Fit *fit) {
         return !shooting->interrupted;
     double *errors = ARENA_TAKE(shooting->arena, double, forecasts.count * data->signals.count);
     fit->held_out = ARENA_NEW(&fit->arena, ForecastError, data->signals.count);
-    if (!errors || !fit->held_out)
+    if (!errors || !fit->held_out || !history_note_held_out(shooting, fit))
         return shooting_lacks_memory(shooting);
     if (!forecasts_evaluate(&forecasts, forecasts.origin, 1, errors))
         return false;

@@ -2,6 +2,7 @@
 // too many numbers to pull back one by one. So it is trained on gradients, a few windows at a time.
 #include "fit/soft_fit.h"
 
+#include "fit/history_notes.h"
 #include "math/dense.h"
 #include "math/statistics.h"
 #include "model/soft/material.h"
@@ -106,6 +107,7 @@ static void copy_best(const Trainer *trainer, bool back) {
 static void keep_if_best(Trainer *trainer) {
     Shooting *shooting = trainer->shooting;
     shooting_survey(shooting);
+    history_note_loss(shooting);
     double cost = shooting->interrupted ? INFINITY : 0;
     for (int w = 0; w < shooting->count; w++)
         cost += log(1 + smaller(shooting->windows[w].cost, 1e15)) / shooting->count;

@@ -23,6 +23,7 @@ typedef struct {
     bool holds_unmeasured; // freedoms that no column bears on stay as the scene writes them
     int hasty_rows;        // where the noise is coarse, a window of fewer rows takes long steps
     Crew crew;
+    struct History *history; // NULL, when only states are estimated
 } Estimate;
 
 typedef struct {
