@@ -8,12 +8,6 @@
 #include "format/output_file.h"
 #include "format/scene/scene_file.h"
 
-struct vv_fit {
-    Fit *fit;
-    vv_scene *source;
-    vv_parameter parameters[];
-};
-
 static bool fit_hand_over(Context *context, Fit *fit, const vv_scene *source, vv_fit **handle) {
     if (!fit)
         return false;
@@ -41,24 +35,31 @@ static bool fit_hand_over(Context *context, Fit *fit, const vv_scene *source, vv
     return true;
 }
 
+const Recording **recordings_take(Context *context, Arena *arena, vv_recording *const *recordings,
+                                  size_t count) {
+    if (!GIVEN(context, recordings) ||
+        !call_check_positive(context, "the number of recordings", (double)count, INT_MAX))
+        return NULL;
+    const Recording **data = ARENA_TAKE(arena, const Recording *, count);
+    bool ready = data || FAIL_MEMORY(context);
+    for (size_t i = 0; ready && i < count; i++) {
+        ready = GIVEN(context, recordings[i]);
+        data[i] = ready ? recordings[i]->recording : NULL;
+    }
+    return ready ? data : NULL;
+}
+
 vv_status vv_fit_scene(vv_context *context, const vv_scene *scene, vv_recording *const *recordings,
                        size_t count, const vv_fit_options *options, vv_fit **fit) {
     Context *call = call_begin(context);
     vv_fit_options chosen = VV_FIT_DEFAULTS;
-    if (!RESULT(call, fit) || !GIVEN(call, scene) || !GIVEN(call, recordings) ||
-        !call_take_options(call, &chosen, options) ||
-        !call_check_positive(call, "the number of recordings", (double)count, INT_MAX) ||
+    if (!RESULT(call, fit) || !GIVEN(call, scene) || !call_take_options(call, &chosen, options) ||
         !call_check_positive(call, "the time limit", chosen.time_limit, INFINITY))
         return call_end(call, false);
     Arena arena = {0};
-    const Recording **data = ARENA_TAKE(&arena, const Recording *, count);
-    bool ready = data || FAIL_MEMORY(call);
-    for (size_t i = 0; ready && i < count; i++) {
-        ready = GIVEN(call, recordings[i]);
-        data[i] = ready ? recordings[i]->recording : NULL;
-    }
+    const Recording **data = recordings_take(call, &arena, recordings, count);
     FitOptions inner = {.time_limit = chosen.time_limit};
-    Fit *made = ready ? fit_scene(call, scene->scene, data, (int)count, &inner) : NULL;
+    Fit *made = data ? fit_scene(call, scene->scene, data, (int)count, &inner) : NULL;
     arena_free(&arena);
     return call_end(call, fit_hand_over(call, made, scene, fit));
 }
@@ -132,7 +133,7 @@ static json_t *describe_held_out(const Fit *fit) {
     return json_pack("{si so}", "trajectories", fit->held_out_trajectories, "errors", errors);
 }
 
-static json_t *describe_fit(const vv_fit *handle) {
+json_t *describe_fit(const vv_fit *handle) {
     const Fit *fit = handle->fit;
     json_t *parameters = json_object();
     for (int i = 0; i < fit->value_count; i++)

@@ -1,6 +1,7 @@
 // What stands behind the handles that more than one file uses.
 #pragma once
 
+#include <jansson.h>
 #include <stdatomic.h>
 
 #include "fit/fit.h"
@@ -19,6 +20,12 @@ struct vv_recording {
     Recording *recording;
 };
 
+struct vv_fit {
+    Fit *fit;
+    vv_scene *source;
+    vv_parameter parameters[];
+};
+
 struct vv_kinematics {
     Kinematics *model;
     TrainingReport report;
@@ -27,6 +34,12 @@ struct vv_kinematics {
 
 // Takes over the recording, which is NULL when making it failed.
 bool recording_hand_over(Context *context, Recording *recording, vv_recording **handle);
+
+// The recordings behind a caller's handles, which are checked. NULL on failure.
+const Recording **recordings_take(Context *context, Arena *arena, vv_recording *const *recordings,
+                                  size_t count);
+
+json_t *describe_fit(const vv_fit *handle);
 
 vv_scene *scene_new_handle(Scene *scene); // NULL: out of memory
 bool scene_make_fitted(Context *context, const vv_scene *source, const Fit *fit, vv_scene **handle);
