@@ -22,7 +22,7 @@ endif()
 find_package(OpenMP REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET openblas lapacke yaml-0.1 jansson libzip
-  assimp qhull_r)
+  assimp qhull_r libpng libcrypto)
 find_library(CSV_LIBRARY csv REQUIRED)
 
 # The whole library with its inner symbols visible, for the tests and the command.
@@ -36,6 +36,8 @@ target_link_libraries(engine PUBLIC OpenMP::OpenMP_C PkgConfig::LIBRARIES ${CSV_
 set(BUILTIN ${PROJECT_SOURCE_DIR}/src/kinematics/builtin.npz)
 set_source_files_properties(src/format/kinematics_file.c PROPERTIES
   OBJECT_DEPENDS ${BUILTIN} COMPILE_DEFINITIONS BUILTIN_KINEMATICS="${BUILTIN}")
+
+include(cmake/page.cmake)
 
 # libvisviva.so, which exports only what include/visviva.h declares.
 add_library(library SHARED $<TARGET_OBJECTS:engine>)

@@ -19,7 +19,7 @@ export VENV := $(abspath $(VENV))
 
 BUILD_PACKAGES = gcc libc6-dev cmake ninja-build pkg-config libyaml-dev libjansson-dev \
 	libcsv-dev libzip-dev libopenblas-pthread-dev liblapacke-dev libcmocka-dev \
-	libassimp-dev libqhull-dev
+	libassimp-dev libqhull-dev libpng-dev libssl-dev libjs-three ffmpeg
 SANITIZE_PACKAGES = libasan8 libubsan1
 LINT_PACKAGES = clang-format clang-tidy libomp-dev
 
