@@ -90,6 +90,14 @@ static bool take_flag(Run *run, Flag key, const char *flag, const char *text) {
         return (arguments->guess = text);
     case FLAG_WRITE_SCENE:
         return (arguments->scene_output = text);
+    case FLAG_REPORT:
+        return (arguments->report = text);
+    case FLAG_FORMAT:
+        return (arguments->format = text);
+    case FLAG_SIZE:
+        return (arguments->size = text);
+    case FLAG_IMAGE:
+        return (arguments->image = text);
     case FLAG_TRAJECTORIES:
         return (arguments->reading.trajectories = text);
     case FLAG_HELP:

@@ -32,6 +32,10 @@ typedef enum {
     FLAG_START,
     FLAG_GENERATED,
     FLAG_UNORDERED,
+    FLAG_REPORT,
+    FLAG_FORMAT,
+    FLAG_SIZE,
+    FLAG_IMAGE,
     FLAG_COUNT
 } Flag;
 
@@ -40,6 +44,7 @@ typedef struct {
     char **files;
     int file_count;
     const char *output, *inputs, *scene, *guess, *scene_output, *start;
+    const char *report, *format, *size, *image;
     double duration, rate, time_limit, observe, iterations, starts, modes, generated, count;
     bool energy, unordered, json, quiet, help;
     vv_context_options context;
@@ -72,6 +77,7 @@ struct Command {
     void (*print)(const json_t *result); // for a person
 };
 
+extern const Command COMMAND_VIEW, COMMAND_RENDER;
 extern const Command COMMAND_SIMULATE, COMMAND_FIT, COMMAND_PREDICT, COMMAND_SCORE, COMMAND_PLAN,
     COMMAND_SHOW, COMMAND_CONVERT, COMMAND_TRAIN, COMMAND_POSE, COMMAND_SAMPLE;
 

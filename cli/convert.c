@@ -1,6 +1,7 @@
 #include <fnmatch.h>
 
 #include "print.h"
+#include "render.h"
 #include "run.h"
 
 static bool convert_poses(Run *run, const char *path) {
@@ -24,6 +25,8 @@ static bool convert(Run *run) {
     bool is_mesh = fnmatch("*.@(obj|stl|ply|gltf|glb)", path, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
     if (is_mesh || (!run->arguments.scene && vv_is_poses_archive(path)))
         return convert_poses(run, path);
+    if (fnmatch("*.glb", run->arguments.output, FNM_CASEFOLD) == 0)
+        return render_glb(run, path);
     if (!run_read_scene(run, run->arguments.scene) || !run_check_recording_output(run))
         return false;
     const vv_recording *recording = run_read_recording(run, path);
@@ -31,7 +34,9 @@ static bool convert(Run *run) {
 }
 
 static void print_convert(const json_t *result) {
-    if (json_object_get(result, "frames"))
+    if (json_object_get(result, "times"))
+        print_render(result);
+    else if (json_object_get(result, "frames"))
         printf("Wrote %.0f frames of %.0f points to %s\n", number_at(result, "frames"),
                number_at(result, "points"), text_at(result, "output"));
     else
@@ -40,7 +45,7 @@ static void print_convert(const json_t *result) {
 
 static const struct argp_option FLAGS[] = {
     {"scene", FLAG_SCENE, "SCENE", 0, "Keep this scene's columns, mapped to its names and SI", 0},
-    {"output", FLAG_OUTPUT, "OUT", 0, "The file to write: .csv or .npz", 0},
+    {"output", FLAG_OUTPUT, "OUT", 0, "The file to write: .csv, .npz or (with --scene) .glb", 0},
     {0}};
 
 const Command COMMAND_CONVERT = {

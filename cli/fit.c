@@ -2,24 +2,32 @@
 #include <fnmatch.h>
 #include <limits.h>
 #include <math.h>
+#include <string.h>
 
 #include "print.h"
 #include "run.h"
+#include "view.h"
 
-// --trajectories may pass over some of the files, but not over all.
-static bool read_recordings(Run *run) {
-    Arguments *arguments = &run->arguments;
-    for (int i = 1; i < arguments->file_count; i++) {
-        arguments->reading.may_miss = run->recording_count || i + 1 < arguments->file_count;
-        if (!run_protect(run, arguments->files[i]))
-            return false;
-        if (run_read_recording(run, arguments->files[i]))
-            continue;
-        if (run->status != VV_OK)
-            return false;
-        run->recording_count--;
-    }
-    return true;
+// `--report *.csv` and `--report fitted.yaml` must not overwrite those.
+static bool check_report(Run *run) {
+    const Arguments *arguments = &run->arguments;
+    if (strcmp(arguments->report, arguments->output) == 0)
+        return run_fail(run, VV_BAD_INPUT, "-o and --report both name %s; end the report in .html",
+                        arguments->report);
+    return view_check_page(run, arguments->report);
+}
+
+// The fitted scene is written first, so that it stands even if its report fails.
+static bool write_report(Run *run, const vv_fit *learned) {
+    char *html;
+    const char *path = run->arguments.report;
+    bool done = run_check(run, vv_fit_report(run->context, learned, run->recordings,
+                                             run->recording_count, &html)) &&
+                run_check(run, vv_page_write(run->context, html, path));
+    vv_text_free(html);
+    if (done)
+        json_object_set_new(run->result, "report", json_string(path));
+    return done;
 }
 
 static bool fit(Run *run) {
@@ -32,7 +40,7 @@ static bool fit(Run *run) {
     if (!run_read_scene(run, arguments->files[0]) ||
         !run_check(run, vv_fit_check_output(run->context, arguments->output)))
         return false;
-    if (!read_recordings(run))
+    if ((arguments->report && !check_report(run)) || !run_read_recordings(run))
         return false;
     vv_fit_options options = VV_FIT_DEFAULTS;
     // Reading counts too. A limit that was never positive is passed on, to be refused.
@@ -43,7 +51,8 @@ static bool fit(Run *run) {
     bool done = run_check(run, vv_fit_scene(run->context, run->scene, run->recordings,
                                             run->recording_count, &options, &learned)) &&
                 run_describe(run, vv_fit_describe(run->context, learned, &json), &json) &&
-                run_check(run, vv_fit_write(run->context, learned, arguments->output));
+                run_check(run, vv_fit_write(run->context, learned, arguments->output)) &&
+                (!arguments->report || write_report(run, learned));
     vv_fit_free(learned);
     return done;
 }
@@ -134,17 +143,20 @@ static void print_fit(const json_t *result) {
     else if (json_is_false(json_object_get(result, "within_noise")))
         puts("Over whole trajectories the model strays from the data by more than the noise.");
     printf("Wrote %s\n", text_at(result, "output"));
+    if (*text_at(result, "report"))
+        printf("Wrote the report %s; open it in a browser\n", text_at(result, "report"));
 }
 
 static const struct argp_option FLAGS[] = {
     {"time-limit", FLAG_TIME_LIMIT, "S", 0, "Stop after S seconds with the best result so far", 0},
+    {"report", FLAG_REPORT, "PAGE", 0, "Also write an HTML page that shows how good the fit is", 0},
     {"output", FLAG_OUTPUT, "FITTED", 0, "The scene to write, with the learned values", 0},
     {0}};
 
 const Command COMMAND_FIT = {
     .name = "fit",
     .summary = "learn a scene's {fit: ...} numbers and networks from recordings",
-    .usage = "SCENE REC... -o FITTED.yaml [--time-limit S]",
+    .usage = "SCENE REC... -o FITTED.yaml [--time-limit S] [--report PAGE.html]",
     .help = "Learns every {fit: ...} number of the scene, with 95% intervals, and says which ones "
             "the data cannot determine. Networks are trained with them, and their weights go to "
             "FITTED.weights.npz. Every command takes the fitted scene."

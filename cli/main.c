@@ -4,9 +4,10 @@
 #include "arguments.h"
 #include "run.h"
 
-static const Command *const COMMANDS[] = {
-    &COMMAND_SIMULATE, &COMMAND_FIT,     &COMMAND_PREDICT, &COMMAND_SCORE, &COMMAND_PLAN,
-    &COMMAND_SHOW,     &COMMAND_CONVERT, &COMMAND_TRAIN,   &COMMAND_POSE,  &COMMAND_SAMPLE};
+static const Command *const COMMANDS[] = {&COMMAND_SIMULATE, &COMMAND_FIT,  &COMMAND_PREDICT,
+                                          &COMMAND_SCORE,    &COMMAND_PLAN, &COMMAND_SHOW,
+                                          &COMMAND_CONVERT,  &COMMAND_VIEW, &COMMAND_RENDER,
+                                          &COMMAND_TRAIN,    &COMMAND_POSE, &COMMAND_SAMPLE};
 enum { COMMAND_COUNT = sizeof COMMANDS / sizeof *COMMANDS };
 
 static void print_overview(FILE *stream) {

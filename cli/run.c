@@ -126,6 +126,22 @@ vv_recording *run_read_recording(Run *run, const char *path) {
     return *recording;
 }
 
+// --trajectories may pass over some of the files, but not over all.
+bool run_read_recordings(Run *run) {
+    Arguments *arguments = &run->arguments;
+    for (int i = 1; i < arguments->file_count; i++) {
+        arguments->reading.may_miss = run->recording_count || i + 1 < arguments->file_count;
+        if (!run_protect(run, arguments->files[i]))
+            return false;
+        if (run_read_recording(run, arguments->files[i]))
+            continue;
+        if (run->status != VV_OK)
+            return false;
+        run->recording_count--;
+    }
+    return true;
+}
+
 bool run_protect_from(Run *run, const char *output, const char *input) {
     struct stat read, written;
     bool same = input && stat(input, &read) == 0 && stat(output, &written) == 0 &&

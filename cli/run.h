@@ -18,6 +18,8 @@ bool run_describe(Run *run, vv_status status, char **json);
 // Later recordings are read with this scene. A NULL path reads none.
 bool run_read_scene(Run *run, const char *path);
 vv_recording *run_read_recording(Run *run, const char *path);
+// Every file after the first, none of which the output may be.
+bool run_read_recordings(Run *run);
 // Where a library function is to leave a recording that the run then owns.
 vv_recording **run_new_recording(Run *run);
 
