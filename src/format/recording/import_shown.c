@@ -30,7 +30,7 @@ bool import_is_output(Import *import) {
     bool has_ledger = false;
     for (const SheetColumn *column = sheet->columns; column < sheet->columns + sheet->column_count;
          column++) {
-        if (strcmp(column->header, "predicted") == 0)
+        if (strcasecmp(column->header, "predicted") == 0)
             return true;
         has_ledger |= strcmp(column->header, "energy.dissipated") == 0;
     }

@@ -79,7 +79,9 @@ HOT_LOOP static void shade_ground(const Shader *shader, const Facet *facet, doub
                             square_wave(eyes[1] + sight[1], resolution / square);
         clarities[k] = clearing / (clearing + far);
     }
-    double sky = sky_light(shader, normal), sun = SUN * larger(0, vec3_dot(normal, shader->light));
+    double sun = SUN * larger(0, vec3_dot(normal, shader->light));
+    // A wall is lifted towards a floor's brightness, so that it stays a backdrop.
+    double sky = sky_light(shader, vec3_axis(2)) + 0.7 * (SUN * shader->light.z - sun);
     for (int k = 0; k < count; k++) {
         Vec3 point = vec3_add_scaled(camera->position, depths[k], vec3_add_scaled(ray, k, step));
         double light = checks[k] * (sky + sun * shadows_light(&shader->shadows, point, normal));

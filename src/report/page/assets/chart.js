@@ -126,8 +126,8 @@ class Chart {
     );
   }
 
-  // `content` has `series` and a `title`; and may have `xLabel`, `xRange`, `yRange`, `log`, and
-  // `observed`, an x up to which the background is shaded.
+  // `content` has `series` and a `title`; and may have `xLabel`, `xRange`, `yRange`, `log`,
+  // `counts`, when x is a whole number, and `observed`, an x up to which the background is shaded.
   show(content) {
     this.content = content;
     this.element.setAttribute("aria-label", content.title);
@@ -177,9 +177,9 @@ class Chart {
         svg("line", { class: "grid", x1: left, x2: right, y1: level(value), y2: level(value) }),
         label(left - 6, level(value) + 4, "end", text),
       ]),
-      roundTicks(...xs, Math.max(2, (right - left) / (xs[1] > 1e4 ? 110 : 55))).map(
-        ({ value, text }) => label(toX(value), bottom + 15, "middle", text),
-      ),
+      roundTicks(...xs, Math.max(2, (right - left) / (xs[1] > 1e4 ? 110 : 55)))
+        .filter(({ value }) => !this.content.counts || Number.isInteger(value))
+        .map(({ value, text }) => label(toX(value), bottom + 15, "middle", text)),
       xLabel && label((left + right) / 2, bottom + 32, "middle", xLabel),
       [...series]
         .sort((a, b) => !!b.isUnder - !!a.isUnder)

@@ -70,7 +70,13 @@ function rankingFigure(episodes, { name, index, factor, unit }) {
   ];
   return chartFigure(
     `${name} error (${unit})`,
-    { series, xLabel: "trajectories, worst first", xRange: [0, y.length + 1], yRange: [0] },
+    {
+      series,
+      xLabel: "trajectories, worst first",
+      counts: true,
+      xRange: [0, y.length + 1],
+      yRange: [0],
+    },
     230,
   );
 }
@@ -90,11 +96,13 @@ function lossSection({ history }) {
         chartFigure("Typical residual, relative to the first", {
           series: line(losses.map(([, loss]) => Math.exp(loss - losses[0][1]))),
           xLabel: "iteration",
+          counts: true,
           log: true,
         }),
         chartFigure("Length of a window (s)", {
           series: line(losses.map(([, , window]) => window)),
           xLabel: "iteration",
+          counts: true,
           yRange: [0],
         }),
         history.search.length > 1 &&
@@ -104,6 +112,7 @@ function lossSection({ history }) {
               history.search.map((_, k) => k + 1),
             ),
             xLabel: "round",
+            counts: true,
           }),
       ),
     )
