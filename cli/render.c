@@ -4,25 +4,7 @@
 #include <stdlib.h>
 
 #include "print.h"
-
-static bool render_with(Run *run, const char *scene, const char *path,
-                        const vv_render_options *options) {
-    run->arguments.reading.to_show = 1;
-    const vv_recording *recording =
-        run_read_scene(run, scene) ? run_read_recording(run, path) : NULL;
-    char *json;
-    return recording && run_describe(run,
-                                     vv_render(run->context, run->scene, recording,
-                                               run->arguments.output, options, &json),
-                                     &json);
-}
-
-bool render_glb(Run *run, const char *path) {
-    if (!run->arguments.scene)
-        return run_fail(run, VV_BAD_INPUT,
-                        "a .glb needs the bodies' shapes; name their scene with --scene");
-    return render_with(run, run->arguments.scene, path, NULL);
-}
+#include "run.h"
 
 static bool take_size(Run *run, const char *text, vv_render_options *options) {
     if (fnmatch("[1-9]*([0-9])[xX*][1-9]*([0-9])", text, FNM_EXTMATCH) != 0)
@@ -36,7 +18,7 @@ static bool take_size(Run *run, const char *text, vv_render_options *options) {
 }
 
 static bool render(Run *run) {
-    const Arguments *arguments = &run->arguments;
+    Arguments *arguments = &run->arguments;
     vv_render_options options = VV_RENDER_DEFAULTS;
     options.format = arguments->format;
     options.image = arguments->image;
@@ -46,8 +28,16 @@ static bool render(Run *run) {
     if (arguments->rate <= 0 || arguments->duration <= 0)
         return run_fail(run, VV_BAD_INPUT, "--%s must be more than 0",
                         arguments->rate <= 0 ? "rate" : "duration");
-    return (!arguments->size || take_size(run, arguments->size, &options)) &&
-           render_with(run, arguments->files[0], arguments->files[1], &options);
+    if ((arguments->size && !take_size(run, arguments->size, &options)) ||
+        !run_read_scene(run, arguments->files[0]))
+        return false;
+    arguments->reading.to_show = 1;
+    const vv_recording *recording = run_read_recording(run, arguments->files[1]);
+    char *json;
+    return recording && run_describe(run,
+                                     vv_render(run->context, run->scene, recording,
+                                               arguments->output, &options, &json),
+                                     &json);
 }
 
 void print_render(const json_t *result) {

@@ -1,8 +1,6 @@
-// What `convert` shares with `render`.
 #pragma once
 
-#include "run.h"
+#include <jansson.h>
 
-// Writes the recording at `path` as an animated mesh of the bodies of --scene.
-bool render_glb(Run *run, const char *path);
+// The summary of what vv_render wrote, which `convert` shares.
 void print_render(const json_t *result);

@@ -11,6 +11,10 @@
 static bool fit_hand_over(Context *context, Fit *fit, const vv_scene *source, vv_fit **handle) {
     if (!fit)
         return false;
+    if (is_halted(context->stop)) { // its last runs were cut off
+        fit_free(fit);
+        return false;
+    }
     *handle = malloc(sizeof **handle + (size_t)fit->value_count * sizeof(vv_parameter));
     if (!*handle) {
         fit_free(fit);
@@ -51,7 +55,7 @@ const Recording **recordings_take(Context *context, Arena *arena, vv_recording *
 
 vv_status vv_fit_scene(vv_context *context, const vv_scene *scene, vv_recording *const *recordings,
                        size_t count, const vv_fit_options *options, vv_fit **fit) {
-    Context *call = call_begin(context);
+    Context *call = call_begin_search(context);
     vv_fit_options chosen = VV_FIT_DEFAULTS;
     if (!RESULT(call, fit) || !GIVEN(call, scene) || !call_take_options(call, &chosen, options) ||
         !call_check_positive(call, "the time limit", chosen.time_limit, INFINITY))

@@ -36,6 +36,10 @@ static Kinematics *train(Context *context, Training *training, const char *check
     training->listener = checkpoint;
     training->checkpoint_interval = CHECKPOINT_INTERVAL;
     Kinematics *model = kinematics_train(context, training, report);
+    if (model && is_halted(context->stop)) {
+        kinematics_free(model);
+        model = NULL;
+    }
     if (model && exists && !report->resumed)
         context_warn(context, "%s was damaged or of another training, so this one started anew",
                      checkpoint);
@@ -45,7 +49,7 @@ static Kinematics *train(Context *context, Training *training, const char *check
 
 vv_status vv_kinematics_train(vv_context *context, const char *const *paths, size_t count,
                               const vv_training_options *options, vv_kinematics **model) {
-    Context *call = call_begin(context);
+    Context *call = call_begin_search(context);
     vv_training_options chosen = VV_TRAINING_DEFAULTS;
     if (!RESULT(call, model) || (count && !GIVEN(call, paths)) ||
         !call_take_options(call, &chosen, options) ||

@@ -6,6 +6,7 @@ import re
 import numpy as np
 import pytest
 from playwright.sync_api import expect
+
 from seeing import FLOOR, SCENES, simulate, visviva
 
 AFTER_A_FRAME = "await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));"

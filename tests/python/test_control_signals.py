@@ -7,6 +7,7 @@ import zipfile
 
 import numpy as np
 import pytest
+
 from seeing import FLOOR, SCENES, read_video, render, rotate, simulate
 
 EYE, TARGET, FOV = np.array([0.3, -2.0, 0.9]), np.array([0, 0, 0.4]), 35

@@ -4,6 +4,7 @@ import json
 
 import numpy as np
 import pytest
+
 from seeing import SCENES, box_corners, furthest_from, rotate, simulate, visviva
 
 

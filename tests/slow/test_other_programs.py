@@ -7,6 +7,7 @@ import subprocess
 import numpy as np
 import pytest
 import torch
+
 from seeing import SCENES, box_corners, furthest_from, render, simulate, visviva
 
 # With Debian 12's NumPy, Blender 3.4's default shading fails on every glTF file.

@@ -1,14 +1,11 @@
 """Scenes and helpers for the tests of pages, pictures and video."""
 
 import json
-import os
 import subprocess
-from pathlib import Path
 
 import numpy as np
 
-ROOT = Path(__file__).parents[2]
-BUILD = Path(os.environ.get("VISVIVA_BUILD", ROOT / "build"))
+from product import BUILD
 
 FLOOR = {"shape": {"plane": [0, 0, 1]}}
 SLAB = """v 0 0 0\nv .3 0 0\nv .3 .2 0\nv 0 .2 0\nv 0 0 .05\nv .3 0 .05\nv .3 .2 .05\nv 0 .2 .05

@@ -77,7 +77,7 @@ bool film_add_video(Film *film, const char *name, int quality, Painter *paint, c
             bool ready = !goes_on || (pixels && paint(film, &scratch, frame, shared, pixels));
 #pragma omp ordered
             {
-                painted &= ready;
+                painted &= ready && !is_halted(film->context->stop);
                 sent = sent && (!painted || video_add(&video, pixels));
                 goes_on = painted && sent;
                 context_progress(film->context, "rendering", (frame + 1.0) / film->frames);
@@ -129,7 +129,8 @@ const Sighting *film_tracks(Film *film, int grid) {
     for (int frame = 0; frame < film->frames; frame++) {
         Arena scratch = {0};
         Shot shot;
-        done = done && tracks && film_shot(film, &scratch, frame, &shot) &&
+        done = done && tracks && !is_halted(film->context->stop) &&
+               film_shot(film, &scratch, frame, &shot) &&
                spots_sight(&scratch, &shot, &spots, &tracks[frame * count]);
         arena_free(&scratch);
     }

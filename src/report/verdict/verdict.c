@@ -155,7 +155,7 @@ static char *make_page(Hearing *hearing, json_t *description) {
 
 char *verdict_page(Context *context, const Case *judged, json_t *description) {
     Hearing hearing = {context,
-                       {.threads = context->threads, .seed = context->seed},
+                       {.threads = context->threads, .seed = context->seed, .stop = context->stop},
                        .judged = judged,
                        .rows = json_array(),
                        .failures = json_array()};
@@ -168,7 +168,7 @@ char *verdict_page(Context *context, const Case *judged, json_t *description) {
     hearing.reach = larger(hearing.episodes.duration - hearing.episodes.observe, 1e-9);
     for (int r = 0; done && r < judged->recording_count; r++) {
         context_progress(context, "writing the report", (double)r / judged->recording_count);
-        done = try_recording(&hearing, r);
+        done = try_recording(&hearing, r) && !is_halted(context->stop);
     }
     char *html = done ? make_page(&hearing, description) : NULL;
     for (int r = 0; allocated && r < judged->recording_count; r++) {
