@@ -1,6 +1,5 @@
 #include "view.h"
 
-#include <fnmatch.h>
 #include <limits.h>
 
 #include "print.h"
@@ -9,12 +8,6 @@ bool view_check_page(Run *run, const char *path) {
     for (int i = 0; i < run->arguments.file_count; i++)
         if (!run_protect_from(run, path, run->arguments.files[i]))
             return false;
-    // `-o *.csv` would otherwise overwrite the first recording.
-    if (is_scene_path(path) || fnmatch("*.@(csv|tsv|trc|np[yz]|obj|stl|ply|gl?(tf|b)|mp4|png)",
-                                       path, FNM_EXTMATCH | FNM_CASEFOLD) == 0)
-        return run_fail(
-            run, VV_BAD_INPUT,
-            "%s is not the name of a web page, which is what is written; end it in .html", path);
     return run_check(run, vv_page_write(run->context, NULL, path));
 }
 

@@ -1,4 +1,5 @@
 // Pages, pictures and video.
+#include <fnmatch.h>
 #include <string.h>
 
 #include "api/call.h"
@@ -63,10 +64,18 @@ vv_status vv_fit_report(vv_context *context, const vv_fit *fit, vv_recording *co
     return call_end(call, *html);
 }
 
+// `-o *.csv` would otherwise overwrite the first recording.
+static bool check_page_name(Context *context, const char *path) {
+    const char *others = "*.@(y?(a)ml|json|csv|tsv|trc|np[yz]|obj|stl|ply|gl@(tf|b)|mp4|png)";
+    return fnmatch(others, path, FNM_EXTMATCH | FNM_CASEFOLD) != 0 ||
+           FAIL_INPUT(context, "%s is not the name of a web page; end it in .html", path);
+}
+
 vv_status vv_page_write(vv_context *context, const char *html, const char *path) {
     Context *call = call_begin(context);
-    return call_end(call, GIVEN(call, path) && (html ? output_write(call, path, html, strlen(html))
-                                                     : output_check(call, path)));
+    return call_end(
+        call, GIVEN(call, path) && check_page_name(call, path) &&
+                  (html ? output_write(call, path, html, strlen(html)) : output_check(call, path)));
 }
 
 static bool take_render_options(Context *context, const vv_render_options *given,
