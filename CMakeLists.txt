@@ -21,7 +21,8 @@ endif()
 
 find_package(OpenMP REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(LIBRARIES IMPORTED_TARGET yaml-0.1 jansson libzip assimp qhull_r expat)
+pkg_check_modules(LIBRARIES IMPORTED_TARGET yaml-0.1 jansson libzip
+  assimp qhull_r expat libpng libcrypto)
 pkg_check_modules(ALGEBRA IMPORTED_TARGET openblas lapacke)
 find_library(CSV_LIBRARY csv)
 if(NOT (LIBRARIES_FOUND AND ALGEBRA_FOUND AND CSV_LIBRARY))
@@ -47,6 +48,8 @@ target_link_libraries(engine PUBLIC PkgConfig::ALGEBRA)
 set(BUILTIN ${PROJECT_SOURCE_DIR}/src/kinematics/builtin.npz)
 set_source_files_properties(src/format/kinematics_file.c PROPERTIES
   OBJECT_DEPENDS ${BUILTIN} COMPILE_DEFINITIONS BUILTIN_KINEMATICS="${BUILTIN}")
+
+include(cmake/page.cmake)
 
 # libvisviva.so, which exports only what include/visviva.h declares.
 add_library(library SHARED $<TARGET_OBJECTS:engine>)

@@ -22,11 +22,11 @@ export VENV := $(abspath $(VENV))
 
 BUILD_PACKAGES = gcc libc6-dev cmake ninja-build pkg-config libyaml-dev libjansson-dev \
 	libcsv-dev libzip-dev libopenblas-pthread-dev liblapacke-dev libcmocka-dev \
-	libassimp-dev libqhull-dev libexpat1-dev
+	libassimp-dev libqhull-dev libexpat1-dev libpng-dev libssl-dev libjs-three ffmpeg
 SANITIZE_PACKAGES = libasan8 libubsan1
 LINT_PACKAGES = clang-format clang-tidy libomp-dev
-TEST_PACKAGES = locales
-SLOW_TEST_PACKAGES = git ccache man-db
+TEST_PACKAGES = locales chromium
+SLOW_TEST_PACKAGES = git ccache man-db blender python3-numpy
 
 COMPILE = cmake --build $(BUILD) --parallel $(JOBS) --target
 CTEST = ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error

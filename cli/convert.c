@@ -1,4 +1,5 @@
 #include "print.h"
+#include "render.h"
 #include "run.h"
 
 static bool update_original(Run *run, const char *path) {
@@ -27,7 +28,9 @@ static bool convert(Run *run) {
 }
 
 static void print_convert(const json_t *result) {
-    if (json_object_get(result, "bodies"))
+    if (json_object_get(result, "times"))
+        print_render(result);
+    else if (json_object_get(result, "bodies"))
         printf("Wrote %s\n", text_at(result, "output"));
     else if (json_object_get(result, "frames"))
         printf("Wrote %.0f frames of %.0f points to %s\n", number_at(result, "frames"),
@@ -41,7 +44,9 @@ static const struct argp_option FLAGS[] = {
     {"original", FLAG_ORIGINAL, "ROBOT", 0,
      "Write this URDF or MJCF again, with the scene's numbers in it", 0},
     {"output", FLAG_OUTPUT, "OUT", 0,
-     "The file to write: .csv or .npz; for a scene or a robot .yaml, .urdf or .xml", 0},
+     "The file to write: .csv, .npz or (with --scene) .glb; for a scene or a robot .yaml, .urdf or "
+     ".xml",
+     0},
     {0}};
 
 const Command COMMAND_CONVERT = {

@@ -88,6 +88,7 @@ class Call:
         if not isinstance(self.progress, bool) and not callable(self.progress):
             raise refuse("progress", "True, False or a function", self.progress)
         self.started = time.monotonic()
+        self.to_show = False  # its recordings are read for a page or a picture
         self.warnings: list[str] = []
         self.aliases: dict[str, str] = {}  # what messages are to call a temporary file
 
@@ -98,6 +99,7 @@ class Call:
             from_=self.given["from_"],
             to=self.given["to"],
             may_miss=may_miss,
+            to_show=int(self.to_show),
         )
 
     def time_left(self, limit: float | None) -> float:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import ctypes
+import os
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, overload
 
@@ -10,9 +10,18 @@ from . import _library as c
 from ._call import Call, Common, command
 from ._errors import InputError
 from ._record import Record
-from ._recording import Recording, RecordingLike, check_output, read_recording, recording_of
+from ._recording import (
+    Recording,
+    RecordingLike,
+    check_output,
+    flatten,
+    read_recording,
+    read_recordings,
+    recording_of,
+)
 from ._results import Fit, Plan, Score, scene_output
 from ._scene import Scene, SceneLike, as_yaml, optional_scene, read_scene
+from ._seeing import check_page, render
 from ._values import PathLike, as_number, as_path, is_path, protect, refuse
 
 if TYPE_CHECKING:
@@ -54,6 +63,7 @@ def fit(
     scene: SceneLike,
     *recordings: RecordingLike | Sequence[RecordingLike],
     time_limit: float | None = None,
+    report: PathLike | None = None,
     output: PathLike | None = None,
     **common: Unpack[Common],
 ) -> Fit:
@@ -63,30 +73,31 @@ def fit(
         scene: a path, a dict, a Scene or an earlier Fit.
         recordings: paths, mappings from column names to arrays, or data frames; or a list of them.
         time_limit: seconds, after which the best result so far is given.
+        report: an .html file to write the report to. The result has it as `.page` either way.
         output: a .yaml file to write the fitted scene to.
     """
     call = Call(common, fit)
-    sources = [
-        source
-        for given in recordings
-        for source in (given if isinstance(given, list | tuple) else [given])
-    ]
+    sources = flatten(recordings)
     if not sources:
         raise InputError("there is nothing to learn from; give a recording after the scene")
     model = read_scene(call, scene)
     path = None if output is None else scene_output("output", output, *sources)
     if path is not None:
         call.run("vv_fit_check_output", path)
-    data: list[c.Handle] = []
-    for k, source in enumerate(sources):  # `trajectories` may pass over some, but not over all
-        may_miss = bool(data) or k + 1 < len(sources)
-        data += filter(None, read_recording(call, source, model, may_miss=may_miss)[:1])
-    pointers = (ctypes.c_void_p * len(data))(*(each.value for each in data))
-    vars(pointers)["kept"] = data
+    page = None if report is None else check_page(call, "report", report, scene, *sources)
+    if page is not None and page == path:
+        raise InputError("`output` and `report` name the same file; end the report in .html")
+    data = list(filter(None, read_recordings(call, sources, model)))
     options = c.FitOptions(time_limit=call.time_left(time_limit))
-    result = Fit(call, call.make("vv_fit_scene", model, pointers, len(data), options))
+    result = Fit(
+        call, call.make("vv_fit_scene", model, c.handle_list(data), len(data), options), data
+    )
     if path is not None:
         call.run("vv_fit_write", result._handle, path)
+    if page is not None:
+        result.page = result._make_page(call)
+        result.page.write(os.fsdecode(page))
+        result["report"] = os.fsdecode(page)
     call.finish(result, path)
     return result
 
@@ -283,6 +294,8 @@ def convert(
     path = protect("output", output, file, scene)
     if is_path(file):
         made = call.describe("vv_file_convert", as_path("file", file), path, call.reading(model))
+    elif scene is not None and path.lower().endswith(b".glb"):
+        return render(scene, file, output=output, **common)  # type: ignore[arg-type]
     else:
         handle, _ = read_recording(call, file, model, name="file")
         call.run("vv_recording_write", handle, path)

@@ -138,6 +138,7 @@ ReadOptions = _options(
     from_=(c_double, -math.inf),
     to=(c_double, math.inf),
     may_miss=c_bool,
+    to_show=c_int64,
 )
 SimulateOptions = _options("SimulateOptions", energy=c_bool, rate=(c_double, 100), inputs=c_void_p)
 PredictOptions = _options(
@@ -159,6 +160,17 @@ TrainingOptions = _options(
     time_limit=(c_double, math.inf),
     start=c_void_p,
     checkpoint=c_char_p,
+)
+ViewOptions = _options("ViewOptions", labels=Names)
+RenderOptions = _options(
+    "RenderOptions",
+    format=c_char_p,
+    image=c_char_p,
+    rate=c_double,
+    duration=c_double,
+    width=c_int64,
+    height=c_int64,
+    exposures=c_int64,
 )
 ShapeOptions = _options("ShapeOptions", unordered=c_bool, modes=c_int64)
 
@@ -205,6 +217,10 @@ CALLS: dict[str, tuple[Any, ...]] = {
     "vv_fit_describe": (Fit, _to(Text)),
     "vv_score_prediction": (Recording, Recording, _to(Score)),
     "vv_score_describe": (Score, _to(Text)),
+    "vv_view": (Scene, _to(c_void_p), c_size_t, _to(ViewOptions), _to(Text)),
+    "vv_fit_report": (Fit, _to(c_void_p), c_size_t, _to(Text)),
+    "vv_page_write": (c_char_p, _Path),
+    "vv_render": (Scene, Recording, _Path, _to(RenderOptions), _to(Text)),
     "vv_rollout_create": (Scene, c_double, Names, Names, _to(RolloutOptions), _to(Rollout)),
     "vv_rollout_run": (Rollout, c_size_t, Doubles, Doubles),
     "vv_rollout_gradient": (Rollout, c_size_t, Doubles, Doubles, Doubles),
@@ -254,6 +270,13 @@ for _name, (_result, *_arguments) in _PROTOTYPES.items():
 def name_list(names: list[bytes]) -> "ctypes.Array[c_char_p]":
     """Ends with NULL."""
     return (c_char_p * (len(names) + 1))(*names)
+
+
+def handle_list(handles: list[Handle]) -> "ctypes.Array[c_void_p]":
+    """Keeps them alive."""
+    pointers = (c_void_p * len(handles))(*(each.checked().value for each in handles))
+    vars(pointers)["kept"] = handles
+    return pointers
 
 
 def suggestion(word: object, names: list[str]) -> str:

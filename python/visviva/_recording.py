@@ -112,6 +112,24 @@ def read_recording(
     return handle, any(np.count_nonzero(array.shape) % 2 == 0 for array in arrays)
 
 
+def flatten(recordings: Sequence[object]) -> list[object]:
+    """Each may be a list of them."""
+    return [
+        source
+        for given in recordings
+        for source in (given if isinstance(given, list | tuple) else [given])
+    ]
+
+
+def read_recordings(call: Call, sources: list[object], scene: c.Handle) -> list[c.Handle]:
+    """`trajectories` may pass over some of them, which give a NULL handle, but not over all."""
+    handles: list[c.Handle] = []
+    for k, source in enumerate(sources):
+        may_miss = any(handles) or k + 1 < len(sources)
+        handles.append(read_recording(call, source, scene, may_miss=may_miss)[0])
+    return handles
+
+
 def check_output(call: Call, output: object, *inputs: object) -> bytes | None:
     """Before the work: it can be written, and is none of the inputs."""
     if output is None:

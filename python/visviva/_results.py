@@ -10,6 +10,7 @@ import numpy as np
 from . import _library as c
 from ._call import Call
 from ._errors import InputError
+from ._page import Page
 from ._record import Record, extent, inline, outline, table
 from ._recording import Recording, recording_of
 from ._scene import Scene, scene_of
@@ -78,13 +79,22 @@ class Fit(Record):
     within_noise: bool
     warnings: list[str]
 
-    def __init__(self, call: Call, handle: c.Handle) -> None:
+    def __init__(self, call: Call, handle: c.Handle, data: list[c.Handle]) -> None:
         super().__init__(call.describe("vv_fit_describe", handle))
         self["parameters"] = Record(
             {key: Parameter(each) for key, each in self["parameters"].items()}
         )
-        self._handle = handle
+        self._handle, self._data = handle, data
         self.scene = scene_of(call.make("vv_fit_make_scene", handle))
+
+    @cached_property
+    def page(self) -> Page:
+        """The report: how good the fit is. A notebook displays it."""
+        return self._make_page(Call({}))
+
+    def _make_page(self, call: Call) -> Page:
+        data = c.handle_list(self._data)
+        return Page(call.make("vv_fit_report", self._handle, data, len(data)))
 
     def write(self, path: PathLike) -> None:
         """The scene with the learned values as its guesses, and any weights beside it."""

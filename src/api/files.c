@@ -73,6 +73,21 @@ static vv_status pass_recording(vv_context *context, const char *path, const cha
     return status;
 }
 
+static vv_status animate_recording(vv_context *context, const char *path, const char *output,
+                                   vv_read_options options, char **json) {
+    Context *call = call_begin(context);
+    if (!options.scene)
+        return call_end(call, FAIL_INPUT(call, "a .glb needs the bodies' shapes; name their scene "
+                                               "with --scene"));
+    vv_recording *recording;
+    options.to_show = 1;
+    vv_status status = vv_recording_read(context, path, &options, &recording);
+    if (status == VV_OK)
+        status = vv_render(context, options.scene, recording, output, NULL, json);
+    vv_recording_free(recording);
+    return status;
+}
+
 vv_status vv_file_describe(vv_context *context, const char *path, const vv_read_options *options,
                            char **json) {
     Context *call = call_begin(context);
@@ -100,6 +115,8 @@ vv_status vv_file_convert(vv_context *context, const char *path, const char *out
     if (!GIVEN(call, path) || !GIVEN(call, output) || !call_take_options(call, &chosen, options))
         return call_end(call, false);
     FileKind kind = kind_of(path, &chosen);
+    if (kind == FILE_RECORDING && is_named(output, "*.glb"))
+        return animate_recording(context, path, output, chosen, json);
     if (kind == FILE_RECORDING)
         return pass_recording(context, path, output, options, json);
     if (chosen.scene || chosen.trajectories || isfinite(chosen.from) || isfinite(chosen.to))
