@@ -100,7 +100,7 @@ bench-soft: all
 	@$(VENV)/bin/python -m bench.soft_family --build $(BUILD) $(SOFT_FLAGS)
 
 builtin: all
-	$(BUILD)/visviva kinematics train --start nothing --generated 24000 --modes 16 \
+	$(BUILD)/visviva kinematics train --start nothing --generated 32000 --modes 16 \
 		-o src/kinematics/builtin.npz
 	@$(COMPILE) all
 

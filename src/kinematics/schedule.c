@@ -21,7 +21,7 @@ static void judge_round(const Regime *regime, double loss, Schedule *schedule) {
 
 typedef struct {
     Context *context;
-    const Session *session;
+    const Stint *stint;
     const Regime *regime;
     Adam *adam;
     double started;
@@ -29,7 +29,7 @@ typedef struct {
 } Course;
 
 static double time_passed(const Course *course) {
-    double now = wall_seconds(), deadline = course->session->deadline;
+    double now = wall_seconds(), deadline = course->stint->deadline;
     return is_past(course->context->stop, deadline)
                ? 1
                : (now - course->started) / (deadline - course->started);
@@ -52,9 +52,9 @@ static double run_round(Course *course, const Schedule *schedule) {
     return step ? sum / step : 0;
 }
 
-bool schedule_run(Context *context, const Session *session, const Regime *regime, Adam *adam,
+bool schedule_run(Context *context, const Stint *stint, const Regime *regime, Adam *adam,
                   Schedule *schedule) {
-    Course course = {context, session, regime, adam, wall_seconds(), false};
+    Course course = {context, stint, regime, adam, wall_seconds(), false};
     if (schedule->rounds == 0)
         schedule->rate = regime->rate;
     while (!schedule->finished) {
@@ -62,15 +62,15 @@ bool schedule_run(Context *context, const Session *session, const Regime *regime
         if (regime->judge && !isnan(loss))
             loss = regime->judge(regime->problem, loss);
         if (isnan(loss))
-            return FAIL_RUN(context, "%s failed: it diverged, or memory ran out", session->stage);
+            return FAIL_RUN(context, "%s failed: it diverged, or memory ran out", stint->stage);
         double passed = time_passed(&course);
         if (passed >= 1)
             return true;
         judge_round(regime, loss, schedule);
         double slowed = log(schedule->rate / regime->rate) / log(LEAST_RATE);
         double counted = schedule->rounds / regime->most_rounds;
-        context_progress(context, session->stage, larger(passed, larger(slowed, counted)));
-        if (session->on_round && !session->on_round(session->listener))
+        context_progress(context, stint->stage, larger(passed, larger(slowed, counted)));
+        if (stint->on_round && !stint->on_round(stint->listener))
             return false;
     }
     schedule->finished = !course.hurried;

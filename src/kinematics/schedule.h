@@ -11,7 +11,7 @@ typedef struct {
     // Called after each round, when the model is whole. False stops the training, with the error.
     bool (*on_round)(void *listener);
     void *listener;
-} Session;
+} Stint;
 
 typedef struct {
     double rate;     // at first
@@ -24,5 +24,5 @@ typedef struct {
     void *problem;
 } Regime;
 
-bool schedule_run(Context *context, const Session *session, const Regime *regime, Adam *adam,
+bool schedule_run(Context *context, const Stint *stint, const Regime *regime, Adam *adam,
                   Schedule *schedule);

@@ -146,9 +146,9 @@ static bool on_round(void *listener) {
 }
 
 // For a stage that gets this share of the time that is left.
-static Session session_of(Trainer *trainer, const char *stage, double share) {
+static Stint session_of(Trainer *trainer, const char *stage, double share) {
     double now = wall_seconds();
-    return (Session){now + share * (trainer->deadline - now), stage, on_round, trainer};
+    return (Stint){now + share * (trainer->deadline - now), stage, on_round, trainer};
 }
 
 // Time grows as the square of the frames, so a long series is thinned.
@@ -185,7 +185,7 @@ static bool learn_object(Trainer *trainer, int index) {
         return true;
     Poses poses = trainer->corpus.objects[index];
     double share = 1. / (trainer->corpus.object_count - index);
-    Session session = session_of(trainer, "learning the object", share);
+    Stint stint = session_of(trainer, "learning the object", share);
     Components components;
     Arena arena = {0};
     bool done = (thin_frames(&arena, &poses) && components_find(&arena, &poses, &components)) ||
@@ -199,7 +199,7 @@ static bool learn_object(Trainer *trainer, int index) {
     if (done && (known->component_count != components.count ||
                  (!is_new && known->code_count != components.frame_count)))
         done = FAIL_INPUT(context, "the checkpoint does not suit %s; remove it", poses.name);
-    done = done && autoencoder_train(context, &model->arena, &components, &session, known);
+    done = done && autoencoder_train(context, &model->arena, &components, &stint, known);
     arena_free(&arena);
     return done;
 }
@@ -212,9 +212,9 @@ static bool train(Trainer *trainer, TrainingReport *report) {
     int known_count = count <= MOST_KNOWN_MESHES ? count : 0;
     report->object_count += trainer->corpus.generated_count;
     double share = known_count == 0 ? 1 : trainer->corpus.generated_count ? 0.7 : 0.2;
-    Session session = session_of(trainer, "training the transformers", share);
+    Stint stint = session_of(trainer, "training the transformers", share);
     if (!model->schedule.finished &&
-        !general_train(trainer->context, &trainer->corpus, &session, !trainer->training->start,
+        !general_train(trainer->context, &trainer->corpus, &stint, !trainer->training->start,
                        model->network, &model->schedule))
         return false;
     report->cut_short = !model->schedule.finished;

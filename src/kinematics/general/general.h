@@ -11,7 +11,7 @@ typedef struct {
 } Corpus;
 
 // `network` has its start. `is_fresh`: that is random, so there is nothing to forget.
-bool general_train(Context *context, const Corpus *corpus, const Session *session, bool is_fresh,
+bool general_train(Context *context, const Corpus *corpus, const Stint *stint, bool is_fresh,
                    float *network, Schedule *schedule);
 
 // `modes` 0: as many as matter, up to `most_modes`.

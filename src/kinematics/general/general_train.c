@@ -124,7 +124,7 @@ static double shard_loss(const void *course, Trace *trace, Random *random) {
     return loss;
 }
 
-bool general_train(Context *context, const Corpus *corpus, const Session *session, bool is_fresh,
+bool general_train(Context *context, const Corpus *corpus, const Stint *stint, bool is_fresh,
                    float *network, Schedule *schedule) {
     Arena arena = {0};
     Course course = {0};
@@ -136,13 +136,13 @@ bool general_train(Context *context, const Corpus *corpus, const Session *sessio
                  0.05,
                  shard_loss,
                  .problem = &course};
-    bool done = gather(context, &arena, corpus, session->deadline, &course) &&
+    bool done = gather(context, &arena, corpus, stint->deadline, &course) &&
                 (adam_start(&arena, &adam) || FAIL_MEMORY(context));
     // More passes over the same lessons would only learn them by heart.
     int rounds =
         (int)smaller(1 + corpus->object_count / 2., 16) + course.viewing_count / VIEWINGS_PER_ROUND;
     Regime regime = {is_fresh ? 2e-3 : 3e-4, ROUND_STEPS, 40, 0.005, .most_rounds = rounds};
-    done = done && schedule_run(context, session, &regime, &adam, schedule);
+    done = done && schedule_run(context, stint, &regime, &adam, schedule);
     schedule->finished = schedule->finished && !course.hurried;
     adam_free(&adam);
     for (int k = 0; k < course.viewing_count; k++)

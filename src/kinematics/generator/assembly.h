@@ -31,6 +31,7 @@ typedef struct {
     int sides;         // of a circle
     double gap;        // between parts
     bool panels;       // each wall is a component
+    bool overlaps;     // and runs through the corners that it shares
     bool sheets;       // trays and leaves have no thickness
     bool hinges, handles;
 } Style;

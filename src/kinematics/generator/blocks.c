@@ -135,37 +135,51 @@ static void add_boundary(Assembly *a, Carving c) {
     arena_release(&a->scratch, mark);
 }
 
-// If every cell from `low` up to `high` is filled, it empties them.
-static bool take_cells(Carving *c, const int low[3], const int high[3]) {
-    for (int taking = 0; taking < 2; taking++)
-        for (int z = low[2]; z < high[2]; z++)
-            for (int y = low[1]; y < high[1]; y++)
-                for (int x = low[0]; x < high[0]; x++) {
-                    bool *filled = &c->filled[corner_index(c, (int[3]){x, y, z})];
-                    if (!*filled)
-                        return false;
-                    *filled = !taking;
-                }
+static bool are_cells_in(const Carving *c, const bool *set, const int low[3], const int high[3]) {
+    for (int z = low[2]; z < high[2]; z++)
+        for (int y = low[1]; y < high[1]; y++)
+            for (int x = low[0]; x < high[0]; x++)
+                if (x < 0 || y < 0 || z < 0 || !set[corner_index(c, (int[3]){x, y, z})])
+                    return false;
     return true;
 }
 
-// Each panel grows from a cell, along one axis after another, as far as it can.
+// Both ways along one axis after another, as far as the cells of `room` reach.
+static void grow_panel(Assembly *a, const Carving *c, const bool *room, int low[3], int high[3]) {
+    int axis = count_between(a, 0, 2), turn = count_between(a, 1, 2);
+    for (int k = 0; k < 3; k++, axis = (axis + turn) % 3) {
+        do
+            high[axis]++;
+        while (are_cells_in(c, room, low, high));
+        high[axis]--;
+        do
+            low[axis]--;
+        while (are_cells_in(c, room, low, high));
+        low[axis]++;
+    }
+}
+
+// Panels grow from cells taken at random, so that any wall may be the one set between the others.
 static void add_panels(Assembly *a, Carving c) {
     ArenaMark mark = arena_mark(&a->scratch);
-    int count = fill_grid(a, &c, false), first_axis = count_between(a, 0, 2);
-    for (int index = 0; index < count; index++) {
-        int low[3];
-        corner_of(&c, index, low);
+    int count = fill_grid(a, &c, false);
+    bool *bare = ARENA_TAKE(&a->scratch, bool, count);
+    a->out_of_memory |= !bare;
+    if (bare)
+        memcpy(bare, c.filled, (size_t)count * sizeof *bare);
+    while (bare) {
+        int seed = -1, low[3], at[3];
+        for (int index = 0, seen = 0; index < count; index++)
+            seed = bare[index] && random_below(&a->random, ++seen) == 0 ? index : seed;
+        if (seed < 0)
+            break;
+        corner_of(&c, seed, low);
         int high[3] = {low[0] + 1, low[1] + 1, low[2] + 1};
-        if (!take_cells(&c, low, high))
-            continue;
-        for (int k = 0; k < 3; k++) {
-            int axis = (first_axis + k) % 3, next[3] = {low[0], low[1], low[2]};
-            do
-                next[axis] = high[axis]++;
-            while (take_cells(&c, next, high));
-            high[axis]--;
-        }
+        grow_panel(a, &c, a->style.overlaps ? c.filled : bare, low, high);
+        for (at[2] = low[2]; at[2] < high[2]; at[2]++)
+            for (at[1] = low[1]; at[1] < high[1]; at[1]++)
+                for (at[0] = low[0]; at[0] < high[0]; at[0]++)
+                    bare[corner_index(&c, at)] = false;
         add_block(a, (Block){corner_place(&c, low), corner_place(&c, high)});
     }
     arena_release(&a->scratch, mark);

@@ -74,7 +74,9 @@ void build_pot(Assembly *a) {
     Block lid = block_layer(block_standing(2 * radius, 2 * radius, height), UP, a->style.gap,
                             a->style.gap + rim + dome);
     a->style.hinges = false; // a round lid needs one short hinge to show where it turns
-    add_block(a, block_around(vec3(0, radius, height), vec3(between(a, 0.08, 0.25), 0.06, 0.06)));
+    Vec3 hinge = {between(a, 0.06, 0.25), between(a, 0.03, 0.1), between(a, 0.04, 0.18)};
+    Vec3 shift = {0, between(a, 0, 0.4) * hinge.y, between(a, -0.3, 0.1) * hinge.z};
+    add_block(a, block_around(vec3_add(vec3(0, radius, height), shift), hinge));
     begin_cover(a, 0, lid, UP, BACK, draw_widest(a));
     add_revolved(
         a, vec3(0, 0, lid.low.z), UP,

@@ -56,16 +56,16 @@ static void add_drawer(Assembly *a, const Carcass *c, Block cell, Random design)
     if (chance(a, 0.3))
         tray = block_extend(tray, BACK, -between(a, 0, 0.2) * block_size(tray).y);
     begin_sliding(a, 0, FRONT, 0, 0.9 * block_size(tray).y);
-    if (chance(a, 0.55)) {
+    if (chance(a, 0.45)) {
         front = front_of(a, c, cell);
         add_block(a, front);
         tray = block_extend(tray, FRONT, tray.low.y - front.high.y);
         if (chance(a, 0.5))
             tray = block_extend(tray, UP, -between(a, 0, 0.35) * block_size(tray).z);
-    } else if (c->solid || chance(a, 0.35)) {
+    } else if (chance(a, c->solid ? 0.7 : 0.3)) {
         front = tray = block_extend(tray, FRONT, scale_between(a, 0.005, 0.1));
     }
-    if (chance(a, 0.55))
+    if (chance(a, 0.5))
         add_tray(a, tray, UP, c->wall * between(a, 0.4, 1));
     else
         add_block(a, tray);
@@ -123,10 +123,10 @@ void build_drawer(Assembly *a) {
     Block body = block_standing(0.8, 0.8 * depth, scale_between(a, 0.18, 0.95) * sqrt(rows));
     Carcass c = draw_carcass(a, body, columns, rows);
     double kind = between(a, 0, 1);
-    c.solid = kind < 0.12;
+    c.solid = kind < 0.16;
     if (c.cell_count == 1 && kind > 0.88) // a sleeve, open behind
         c.cells[0] = block_extend(c.cells[0], BACK, c.wall);
-    else if (c.cell_count == 1 && kind > 0.75) // under a table, or over a plinth
+    else if (c.cell_count == 1 && (kind > 0.75 || kind < 0.08)) // under a table, or over a plinth
         c.body = chance(a, 0.5) ? block_extend(body, DOWN, between(a, 0.1, 0.6))
                                 : block_widen(body, RIGHT, between(a, 0.05, 0.3));
     Carcass shell = c;

@@ -12,11 +12,11 @@ static const struct {
     void (*build)(Assembly *a);
     int share; // of the objects, in percent
 } KINDS[CATEGORY_COUNT] = {
-    [CATEGORY_CASE] = {build_case, 13},        [CATEGORY_POT] = {build_pot, 2},
-    [CATEGORY_BOOK] = {build_book, 5},         [CATEGORY_CABINET] = {build_cabinet, 8},
-    [CATEGORY_DRAWER] = {build_drawer, 12},    [CATEGORY_FLAP] = {build_flap, 8},
-    [CATEGORY_TONGS] = {build_tongs, 8},       [CATEGORY_SCISSORS] = {build_scissors, 6},
-    [CATEGORY_KNIFE] = {build_knife, 2},       [CATEGORY_LEVER] = {build_lever, 4},
+    [CATEGORY_CASE] = {build_case, 12},        [CATEGORY_POT] = {build_pot, 3},
+    [CATEGORY_BOOK] = {build_book, 4},         [CATEGORY_CABINET] = {build_cabinet, 7},
+    [CATEGORY_DRAWER] = {build_drawer, 16},    [CATEGORY_FLAP] = {build_flap, 7},
+    [CATEGORY_TONGS] = {build_tongs, 7},       [CATEGORY_SCISSORS] = {build_scissors, 7},
+    [CATEGORY_KNIFE] = {build_knife, 2},       [CATEGORY_LEVER] = {build_lever, 3},
     [CATEGORY_WHEEL] = {build_wheel, 2},       [CATEGORY_SLIDER] = {build_slider, 3},
     [CATEGORY_ASSEMBLY] = {build_assembly, 3}, [CATEGORY_CHAIN] = {build_chain, 3},
     [CATEGORY_BAR] = {build_bar, 6},           [CATEGORY_PLATE] = {build_plate, 3},

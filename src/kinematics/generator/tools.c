@@ -88,7 +88,7 @@ void build_scissors(Assembly *a) {
                .count = 2,
                .lift = (thickness + a->style.gap) / 2};
     if (kind < 0.55) { // straight bars that cross
-        arm.splay = chance(a, 0.25) ? 0 : between(a, 0.04, 0.3);
+        arm.splay = chance(a, 0.45) ? 0 : between(a, 0.04, 0.3);
         arm.lift *= arm.splay == 0 || chance(a, 0.8);
     } else { // the handles bend apart, and the jaws meet
         double spread = between(a, 0.06, 0.16);
@@ -106,7 +106,7 @@ void build_scissors(Assembly *a) {
     else if (a->style.handles)
         arm.pad = block_around(arm.path[0].at, vec3(0.4 * grip, 1.4 * width, 1.4 * thickness));
     add_arms(a, &arm, -2 * arm.splay, between(a, 0.6, 1.3));
-    if (chance(a, 0.55))
+    if (chance(a, 0.5))
         add_pin(a, width * between(a, 0.4, 1), (2 * arm.lift + thickness) * between(a, 1.05, 1.5));
 }
 

@@ -185,7 +185,7 @@ static void find_neighbors(const Components *components, int frame, int wanted, 
 }
 
 bool autoencoder_train(Context *context, Arena *arena, const Components *components,
-                       const Session *session, KnownMesh *known) {
+                       const Stint *stint, KnownMesh *known) {
     int frames = components->frame_count, size = autoencoder_size(known->modes, components->count);
     Arena own = {0};
     // A turn needs two components, and a blend of poses that are far apart cuts across its arc.
@@ -211,7 +211,7 @@ bool autoencoder_train(Context *context, Arena *arena, const Components *compone
         find_neighbors(components, frame, problem.neighbor_count, distances,
                        &problem.neighbors[frame * problem.neighbor_count]);
     Regime regime = {3e-3, 1000, 3, 0.01, 80, judge, &problem};
-    done = done && schedule_run(context, session, &regime, &adam, &known->schedule);
+    done = done && schedule_run(context, stint, &regime, &adam, &known->schedule);
     adam_free(&adam);
     arena_free(&problem.scratch);
     arena_free(&own);

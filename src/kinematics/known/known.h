@@ -25,7 +25,7 @@ bool skin_fit(Arena *arena, const Components *components, Stop stop, double dead
 int autoencoder_size(int modes, int component_count);
 // Starts the network and the codes, or goes on from where they are.
 bool autoencoder_train(Context *context, Arena *arena, const Components *components,
-                       const Session *session, KnownMesh *known);
+                       const Stint *stint, KnownMesh *known);
 
 // From the first `modes` of z to the scores. False: out of memory.
 bool autoencoder_layers(Arena *arena, const KnownMesh *known, int modes, DecoderLayer *layers);
