@@ -64,8 +64,7 @@ static void builtin_poses_unseen_objects(void **state) {
 static void samples_move_joints_and_keep_parts_rigid(void **state) {
     (void)state;
     for (int kind = 0; kind < JOINTED_OBJECTS; kind++) {
-        if (kind == OBJECT_SHEARS) // a known miss: see docs/kinematics.md
-            continue;
+
         TestObject object = make_test_object(&arena, kind, 2);
         Decoder decoder;
         assert_true(kinematics_draw(&context, &arena, builtin, &object.poses, 0, 32, &decoder));

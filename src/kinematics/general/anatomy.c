@@ -4,6 +4,8 @@
 static const double HEDGE = 0.5;
 static const double UNLIKELY = 0.1; // against the likeliest kind: such a one is never drawn
 static const double SURE = -4;      // a logit
+// A floor and a lid can look alike but for which way is up, and the transformers are not told that.
+static const double FOOT_BIAS = 2, FOOT_HEIGHT = 0.12; // a logit; a share of the mesh's height
 
 static bool run_network(Arena *arena, const float *network, const Seams *seams, bool wants_prior,
                         Heads *heads) {
@@ -53,14 +55,30 @@ static Belief read_belief(const Seams *seams, const Heads *heads, int index, Sea
     return belief;
 }
 
+// Whether each piece lies wholly at the foot of the mesh.
+static void find_feet(const Anatomy *anatomy, bool *feet) {
+    const Samples *samples = &anatomy->samples;
+    double low = INFINITY, high = -INFINITY;
+    for (int i = 0; i < samples->count; i++) {
+        low = smaller(low, samples->places[i].z);
+        high = larger(high, samples->places[i].z);
+    }
+    for (int k = 0; k < anatomy->parts.count; k++)
+        feet[k] = true;
+    for (int i = 0; i < samples->count; i++)
+        feet[anatomy->parts.pieces[i]] &= samples->places[i].z < low + FOOT_HEIGHT * (high - low);
+}
+
 // The two groups whose seams, on average, are least likely to move, and that mean logit.
-static double stillest_pair(const Seams *seams, const Heads *heads, const int *group_of,
-                            int pair[2]) {
+static double stillest_pair(const Seams *seams, const Heads *heads, const bool *feet,
+                            const int *group_of, int pair[2]) {
     double sums[MOST_PIECES][MOST_PIECES] = {0}, least = INFINITY;
     int counts[MOST_PIECES][MOST_PIECES] = {0};
     for (int k = 0; k < seams->count; k++) {
         int a = group_of[seams->items[k].a], b = group_of[seams->items[k].b];
-        sums[a < b ? a : b][a < b ? b : a] += decoder_row(heads, k)[OUT_VERDICT];
+        sums[a < b ? a : b][a < b ? b : a] +=
+            decoder_row(heads, k)[OUT_VERDICT] -
+            FOOT_BIAS * (feet[seams->items[k].a] || feet[seams->items[k].b]);
         counts[a < b ? a : b][a < b ? b : a]++;
     }
     for (int b = 1; b < MOST_PIECES; b++)
@@ -74,10 +92,12 @@ static double stillest_pair(const Seams *seams, const Heads *heads, const int *g
 // Something moves: what does not bend keeps two parts at least.
 static void join_parts(const Seams *seams, const Heads *heads, Anatomy *anatomy) {
     int group_of[MOST_PIECES], pair[2] = {0}, *count = &anatomy->parts.count, before = *count;
+    bool feet[MOST_PIECES];
+    find_feet(anatomy, feet);
     for (int k = 0; k < MOST_PIECES; k++)
         group_of[k] = k;
     while (*count > (anatomy->bending_chance > 0.5 ? 1 : 2)) {
-        double logit = stillest_pair(seams, heads, group_of, pair);
+        double logit = stillest_pair(seams, heads, feet, group_of, pair);
         if (logit > (*count < before ? SURE : 0) && *count <= MOST_PARTS)
             break;
         groups_join(group_of, pair[0], pair[1]);

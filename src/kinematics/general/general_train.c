@@ -7,8 +7,8 @@ enum { VIEWINGS_AT_ONCE = 256, ROUND_STEPS = 100, VIEWINGS_PER_ROUND = 100 };
 
 // Seams of each lesson in one shard.
 static const int QUOTAS[LESSON_COUNT] = {
-    [LEVEL_COMPONENTS] = 48, [LEVEL_PARTS] = 36, [LEVEL_PATCHES] = 1, [LESSON_GROUPS] = 28};
-enum { MOST_SHARD_SEAMS = 2 * (48 + MOST_SEAMS + 1) };
+    [LEVEL_COMPONENTS] = 64, [LEVEL_PARTS] = 32, [LEVEL_PATCHES] = 1, [LESSON_GROUPS] = 44};
+enum { MOST_SHARD_SEAMS = 2 * (64 + MOST_SEAMS + 1) };
 
 typedef struct {
     Lesson *lessons[LESSON_COUNT];

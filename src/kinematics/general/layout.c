@@ -100,6 +100,19 @@ static double distance_to(const Samples *samples, const Piece *piece, Vec3 place
     return larger(to_box, sqrt(least) - spacing);
 }
 
+// Floyd and Warshall's, with the widest gap of a chain as its length.
+static void measure_clearances(Layout *layout) {
+    int count = layout->partition->count;
+    for (int a = 0; a < count; a++)
+        memcpy(layout->clearances[a], layout->gaps[a], (size_t)count * sizeof layout->gaps[a][0]);
+    for (int k = 0; k < count; k++)
+        for (int a = 0; a < count; a++)
+            for (int b = 0; b < count; b++)
+                layout->clearances[a][b] =
+                    smaller(layout->clearances[a][b],
+                            larger(layout->clearances[a][k], layout->clearances[k][b]));
+}
+
 bool layout_measure(Arena *arena, Layout *layout) {
     const Samples *samples = layout->samples;
     const int *owners = layout->partition->pieces;
@@ -127,5 +140,6 @@ bool layout_measure(Arena *arena, Layout *layout) {
             layout->distances[i * count + k] = distance;
             layout->gaps[own][k] = layout->gaps[k][own] = smaller(layout->gaps[own][k], distance);
         }
+    measure_clearances(layout);
     return true;
 }

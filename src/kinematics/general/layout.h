@@ -18,8 +18,9 @@ typedef struct {
     SeamLevel level;
     Piece pieces[MOST_PIECES];
     double area;
-    float *distances;                      // [sample][piece]
-    double gaps[MOST_PIECES][MOST_PIECES]; // the least of those, either way round
+    float *distances;                            // [sample][piece]
+    double gaps[MOST_PIECES][MOST_PIECES];       // the least of those, either way round
+    double clearances[MOST_PIECES][MOST_PIECES]; // the widest gap of the tightest chain between two
 } Layout;
 
 // After the first three fields are set. False: out of memory.

@@ -1,7 +1,7 @@
 // What the transformers are told of a seam. Every number is of order 1.
 #include "kinematics/general/layout.h"
 
-static const double TOUCH_WIDTH = 0.025;
+static const double TOUCH_WIDTH = 0.025, FINE_GAP = 3e-4;
 
 typedef struct {
     const Layout *layout;
@@ -139,6 +139,20 @@ static void put_contact(Viewer *viewer) {
     put(viewer, viewer->layout->gaps[viewer->seam->a][viewer->seam->b] / 0.04);
 }
 
+// Modellers leave clearance around what moves, far less than any other feature shows. It is given
+// for this seam, for the tightest chain of seams between its pieces, and for the loosest such
+// chain.
+static void put_clearance(Viewer *viewer) {
+    const Layout *layout = viewer->layout;
+    int a = viewer->seam->a, b = viewer->seam->b;
+    double loosest = 0;
+    for (int k = 0; k < layout->partition->count; k++)
+        loosest = larger(loosest, layout->clearances[a][k]);
+    const double gaps[] = {layout->gaps[a][b], layout->clearances[a][b], loosest};
+    for (int k = 0; k < 3; k++)
+        put(viewer, 4 * gaps[k] / (gaps[k] + FINE_GAP));
+}
+
 // For each face of a's box: how much of it is covered by `a`, and barred by `b` and by the rest.
 static void put_cover(Viewer *viewer) {
     const Samples *samples = viewer->samples;
@@ -226,6 +240,7 @@ void seam_describe(const Layout *layout, Random *random, double *touch, Seam *se
     put_overhangs(&viewer);
     put_contact(&viewer);
     put_cover(&viewer);
+    put_clearance(&viewer);
     viewer.next = view->points[0];
     put_points(&viewer, random, touching);
 }

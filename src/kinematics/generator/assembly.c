@@ -14,7 +14,7 @@ static Style draw_style(Assembly *a) {
         style.divisions = count_between(a, 2, 4);
     style.unevenness = chance(a, 0.35) ? between(a, 0.2, 0.9) : 0;
     style.sides = 2 * count_between(a, 3, 10);
-    style.gap = chance(a, 0.25) ? 0 : scale_between(a, 0.001, 0.03);
+    style.gap = chance(a, 0.3) ? 0 : scale_between(a, 0.0007, 0.03);
     style.panels = chance(a, 0.55);
     style.overlaps = chance(a, 0.3);
     style.sheets = chance(a, 0.08);

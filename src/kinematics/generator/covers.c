@@ -55,7 +55,7 @@ void build_case(Assembly *a) {
     begin_cover(a, 0, lid, UP, hinge, draw_widest(a));
     if (vaulted)
         add_vault(a, lid);
-    else if (!flat && hollow && chance(a, 0.75))
+    else if (!flat && hollow && chance(a, 0.55))
         add_tray(a, lid, DOWN, wall);
     else
         add_leaf(a, lid, DOWN);
