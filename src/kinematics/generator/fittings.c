@@ -87,6 +87,15 @@ static void add_cover_handle(Assembly *a, Block slab, Vec3 outwards, Vec3 hinge,
         add_handle_on(a, slab, outwards, vec3_scale(-between(a, 0.6, 0.85), hinge), axis);
 }
 
+// A flat piece that hangs from the cover's free edge over the body.
+static void add_clasp(Assembly *a, Block slab, Vec3 outwards, Vec3 hinge, Vec3 axis) {
+    Block rim = block_layer(slab, opposite(hinge), 0, between(a, 0.008, 0.03));
+    double below = between(a, 0.02, 0.08), half = between(a, 0.02, 0.08);
+    double above = smaller(block_length(slab, outwards), between(a, 0.02, 0.07));
+    rim = block_layer(rim, opposite(outwards), -above, below);
+    add_block(a, block_slice(rim, axis, 0.5 - half, 0.5 + half));
+}
+
 int begin_cover(Assembly *a, int parent, Block slab, Vec3 outwards, Vec3 hinge, double widest) {
     // A thin cover may turn about any depth of its edge; a deep one turns where it meets the body.
     bool thin = block_length(slab, outwards) < 0.08;
@@ -95,7 +104,10 @@ int begin_cover(Assembly *a, int parent, Block slab, Vec3 outwards, Vec3 hinge, 
     Vec3 axis = vec3_cross(outwards, hinge);
     bool hinges_move = chance(a, 0.3);
     int cover = begin_hinged(a, parent, pivot, axis, 0, widest);
-    add_cover_handle(a, slab, outwards, hinge, axis);
+    if (outwards.z > 0 && chance(a, 0.2))
+        add_clasp(a, slab, outwards, hinge, axis);
+    else
+        add_cover_handle(a, slab, outwards, hinge, axis);
     a->current = hinges_move ? cover : parent;
     add_hinges(a, pivot, axis, block_length(slab, axis));
     return a->current = cover;
