@@ -126,6 +126,10 @@ static bool take_flag(Run *run, Flag key, const char *flag, const char *text) {
         return take_count(run, flag, text, 0, &arguments->iterations);
     case FLAG_STARTS:
         return take_count(run, flag, text, 1, &arguments->starts);
+    case FLAG_SAMPLES:
+        return take_count(run, flag, text, 1, &arguments->samples);
+    case FLAG_UNCERTAINTY:
+        return (arguments->uncertainty = true);
     case FLAG_MODES:
         return take_count(run, flag, text, 1, &arguments->modes);
     case FLAG_GENERATED:
@@ -210,7 +214,8 @@ static bool check_complete(const Parser *parser) {
 
 bool arguments_parse(Run *run, int count, char **words) {
     Arguments *arguments = &run->arguments;
-    arguments->duration = arguments->rate = arguments->time_limit = arguments->observe = NAN;
+    arguments->duration = arguments->rate = arguments->time_limit = arguments->samples =
+        arguments->observe = NAN;
     arguments->iterations = arguments->starts = NAN;
     arguments->modes = arguments->generated = arguments->count = NAN;
     arguments->context = VV_CONTEXT_DEFAULTS;

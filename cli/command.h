@@ -23,6 +23,8 @@ typedef enum {
     FLAG_ENERGY,
     FLAG_TIME_LIMIT,
     FLAG_OBSERVE,
+    FLAG_SAMPLES,
+    FLAG_UNCERTAINTY,
     FLAG_SCENE,
     FLAG_ORIGINAL,
     FLAG_ITERATIONS,
@@ -46,8 +48,9 @@ typedef struct {
     int file_count;
     const char *output, *inputs, *scene, *guess, *scene_output, *start;
     const char *report, *format, *size, *image, *original;
-    double duration, rate, time_limit, observe, iterations, starts, modes, generated, count;
-    bool energy, unordered, json, quiet, help;
+    double duration, rate, time_limit, observe, samples, iterations, starts, modes, generated,
+        count;
+    bool energy, uncertainty, unordered, json, quiet, help;
     vv_context_options context;
     vv_read_options reading;
 } Arguments;

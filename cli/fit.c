@@ -43,6 +43,7 @@ static bool fit(Run *run) {
     if ((arguments->report && !check_report(run)) || !run_read_recordings(run))
         return false;
     vv_fit_options options = VV_FIT_DEFAULTS;
+    options.uncertainty = run->arguments.uncertainty;
     // Reading counts too. A limit that was never positive is passed on, to be refused.
     options.time_limit = fmin(given_or(arguments->time_limit, options.time_limit),
                               fmax(progress_time_left(&run->progress), DBL_MIN));
@@ -111,6 +112,25 @@ static void print_networks(json_t *networks) {
     }
 }
 
+static void print_contact(const json_t *contact) {
+    if (!json_is_object(contact))
+        return;
+    double forecasts = number_at(contact, "forecasts"), variants = number_at(contact, "variants");
+    if (forecasts == 0) {
+        puts("\nThe plain contact law stands: learning one needs five trajectories, and time.");
+        return;
+    }
+    printf("\n%s on %.0f held-out %s its typical error was %.0f%% of the plain law's.\n",
+           json_is_true(json_object_get(contact, "learned"))
+               ? "The learned contact law is used:"
+               : "Learning the contact law did not clearly help, so the plain one stands:",
+           forecasts, plural(forecasts, "forecast", "forecasts"),
+           100 * number_at(contact, "error_ratio"));
+    if (variants > 0)
+        printf("The centre of mass differs between runs; `variants` lists %.0f places.\n",
+               variants);
+}
+
 static void print_noise(json_t *noise) {
     if (json_object_size(noise) > 0)
         puts("\nNoise (standard deviation of the residuals):");
@@ -129,6 +149,7 @@ static void print_fit(const json_t *result) {
     printf(" in %.1f s.\n", number_at(result, "seconds"));
     print_parameters(json_object_get(result, "parameters"));
     print_networks(json_object_get(result, "networks"));
+    print_contact(json_object_get(result, "contact"));
     print_noise(json_object_get(result, "noise"));
     const json_t *held_out = json_object_get(result, "held_out");
     double held = number_at(held_out, "trajectories");
@@ -150,6 +171,8 @@ static void print_fit(const json_t *result) {
 static const struct argp_option FLAGS[] = {
     {"time-limit", FLAG_TIME_LIMIT, "S", 0, "Stop after S seconds with the best result so far", 0},
     {"report", FLAG_REPORT, "PAGE", 0, "Also write an HTML page that shows how good the fit is", 0},
+    {"uncertainty", FLAG_UNCERTAINTY, NULL, 0,
+     "Also measure how forecasts scatter, for predict --samples", 0},
     {"output", FLAG_OUTPUT, "FITTED", 0, "The scene to write, with the learned values", 0},
     {0}};
 

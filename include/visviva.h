@@ -181,6 +181,9 @@ typedef struct {
     bool energy;
     double observe;  // s after a trajectory's first row, beyond which measurements are hidden
     double duration; // s of rows to append
+    // Runs to draw at random. A column NAME then also has NAME.run0, NAME.run1, ... and the
+    // quantiles NAME.q05, NAME.q50 and NAME.q95.
+    int64_t samples;
 } vv_predict_options;
 #define VV_PREDICT_DEFAULTS                                                                        \
     ((vv_predict_options){.size = sizeof(vv_predict_options), .observe = INFINITY})
@@ -193,7 +196,8 @@ vv_status vv_predict(vv_context *context, const vv_scene *scene, const vv_record
 
 typedef struct {
     size_t size;
-    double time_limit; // s of wall time, after which the best result so far is returned
+    double time_limit;   // s of wall time, after which the best result so far is returned
+    int64_t uncertainty; // not 0: also measures how forecasts scatter, for sampled predictions
 } vv_fit_options;
 #define VV_FIT_DEFAULTS ((vv_fit_options){.size = sizeof(vv_fit_options), .time_limit = INFINITY})
 

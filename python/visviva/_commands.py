@@ -22,7 +22,7 @@ from ._recording import (
 from ._results import Fit, Plan, Score, scene_output
 from ._scene import Scene, SceneLike, as_yaml, optional_scene, read_scene
 from ._seeing import check_page, render
-from ._values import PathLike, as_number, as_path, is_path, protect, refuse
+from ._values import PathLike, as_flag, as_number, as_path, is_path, protect, refuse
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -64,6 +64,7 @@ def fit(
     *recordings: RecordingLike | Sequence[RecordingLike],
     time_limit: float | None = None,
     report: PathLike | None = None,
+    uncertainty: bool = False,
     output: PathLike | None = None,
     **common: Unpack[Common],
 ) -> Fit:
@@ -74,6 +75,7 @@ def fit(
         recordings: paths, mappings from column names to arrays, or data frames; or a list of them.
         time_limit: seconds, after which the best result so far is given.
         report: an .html file to write the report to. The result has it as `.page` either way.
+        uncertainty: also measures how forecasts scatter, for `predict` with `samples`.
         output: a .yaml file to write the fitted scene to.
     """
     call = Call(common, fit)
@@ -88,7 +90,9 @@ def fit(
     if page is not None and page == path:
         raise InputError("`output` and `report` name the same file; end the report in .html")
     data = list(filter(None, read_recordings(call, sources, model)))
-    options = c.FitOptions(time_limit=call.time_left(time_limit))
+    options = c.FitOptions(
+        time_limit=call.time_left(time_limit), uncertainty=int(as_flag("uncertainty", uncertainty))
+    )
     result = Fit(
         call, call.make("vv_fit_scene", model, c.handle_list(data), len(data), options), data
     )
@@ -109,6 +113,7 @@ def predict(
     *,
     observe: float | None = None,
     duration: float = 0,
+    samples: int = 0,
     energy: bool = False,
     output: PathLike | None = None,
     **common: Unpack[Common],
@@ -120,6 +125,7 @@ def predict(
         recording: a path, a mapping from column names to arrays, or a data frame.
         observe: use only the first so many seconds of each trajectory.
         duration: seconds of rows to append.
+        samples: random runs to add, as NAME.run0, ..., with NAME.q05, NAME.q50 and NAME.q95.
         energy: adds the energy.* columns.
         output: a .csv or .npz file to write too.
     """
@@ -127,7 +133,7 @@ def predict(
     model = read_scene(call, scene)
     path = check_output(call, output, scene, recording)
     past, has_axis = read_recording(call, recording, model)
-    options = c.PredictOptions(observe=observe, duration=duration, energy=energy)
+    options = c.PredictOptions(observe=observe, duration=duration, samples=samples, energy=energy)
     return recording_of(call, call.make("vv_predict", model, past, options), path, has_axis)
 
 

@@ -142,9 +142,13 @@ ReadOptions = _options(
 )
 SimulateOptions = _options("SimulateOptions", energy=c_bool, rate=(c_double, 100), inputs=c_void_p)
 PredictOptions = _options(
-    "PredictOptions", energy=c_bool, observe=(c_double, math.inf), duration=c_double
+    "PredictOptions",
+    energy=c_bool,
+    observe=(c_double, math.inf),
+    duration=c_double,
+    samples=c_int64,
 )
-FitOptions = _options("FitOptions", time_limit=(c_double, math.inf))
+FitOptions = _options("FitOptions", time_limit=(c_double, math.inf), uncertainty=c_int64)
 RolloutOptions = _options("RolloutOptions", rate=(c_double, 100), inputs=c_void_p)
 PlanOptions = _options(
     "PlanOptions",

@@ -109,6 +109,8 @@ class Fit(Record):
             lines += ["The data do not determine:", *outline(reasons, "  ")]
         if self.networks:
             lines += ["Networks:", *outline(self.networks, "  ")]
+        if self.contact:
+            lines += ["Contact law:", *outline(self.contact, "  ")]
         if self.held_out.errors:
             lines += ["Mean open-loop error, held out:", *_error_lines(self.held_out.errors)]
         if self.cut_short:

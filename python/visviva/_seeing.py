@@ -93,7 +93,7 @@ def render(
     count: int | None = None,
     **common: Unpack[Common],
 ) -> Record:
-    """Draws a trajectory as video, a picture or a .glb, or as control signals for a video generator.
+    """Draws a trajectory as video, a picture, a .glb, or control signals for a video generator.
 
     Args:
         scene: a path, a dict, a Scene or a Fit.

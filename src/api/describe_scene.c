@@ -210,10 +210,12 @@ static json_t *describe_rule(const Model *model, const ContactRule *rule, json_t
         json_put(&entry, "collide", json_false());
         return entry;
     }
-    json_put(&entry, "law", json_text(LAW_NAMES[rule->law]));
+    json_put(&entry, "law", json_text(rule->network ? "network" : LAW_NAMES[rule->law]));
     json_put(&entry, "friction", describe_number(model, rule->friction));
     if (rule->law == LAW_RIGID) {
         json_put(&entry, "restitution", describe_number(model, rule->restitution));
+        if (rule->impact_friction != rule->friction)
+            json_put(&entry, "impact_friction", describe_number(model, rule->impact_friction));
     } else {
         json_put(&entry, "stiffness", describe_number(model, rule->stiffness));
         json_put(&entry, "damping", describe_number(model, rule->damping));

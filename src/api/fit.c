@@ -62,7 +62,7 @@ vv_status vv_fit_scene(vv_context *context, const vv_scene *scene, vv_recording 
         return call_end(call, false);
     Arena arena = {0};
     const Recording **data = recordings_take(call, &arena, recordings, count);
-    FitOptions inner = {.time_limit = chosen.time_limit};
+    FitOptions inner = {.time_limit = chosen.time_limit, .uncertainty = chosen.uncertainty != 0};
     Fit *made = data ? fit_scene(call, scene->scene, data, (int)count, &inner) : NULL;
     arena_free(&arena);
     return call_end(call, fit_hand_over(call, made, scene, fit));
@@ -137,16 +137,26 @@ static json_t *describe_held_out(const Fit *fit) {
     return json_pack("{si so}", "trajectories", fit->held_out_trajectories, "errors", errors);
 }
 
+static json_t *describe_contact_law(const Fit *fit) {
+    const ContactVerdict *verdict = &fit->contact;
+    if (!verdict->was_asked)
+        return json_null();
+    return json_pack("{sb si so si}", "learned", verdict->is_kept, "forecasts", verdict->forecasts,
+                     "error_ratio", json_finite(verdict->error_ratio), "variants",
+                     fit->variants->count);
+}
+
 json_t *describe_fit(const vv_fit *handle) {
     const Fit *fit = handle->fit;
     json_t *parameters = json_object();
     for (int i = 0; i < fit->value_count; i++)
         json_put(&parameters, fit->values[i].name, describe_parameter(&handle->parameters[i]));
-    return json_pack("{so so so so si sI so sb sb}", "parameters", parameters, "networks",
-                     describe_networks(fit), "noise", describe_noise(fit), "held_out",
-                     describe_held_out(fit), "trajectories", fit->trajectories, "rows",
-                     (json_int_t)fit->rows, "seconds", json_finite(fit->seconds), "within_noise",
-                     fit->within_noise, "cut_short", fit->cut_short);
+    return json_pack("{so so so so so si sI so sb sb}", "parameters", parameters, "contact",
+                     describe_contact_law(fit), "networks", describe_networks(fit), "noise",
+                     describe_noise(fit), "held_out", describe_held_out(fit), "trajectories",
+                     fit->trajectories, "rows", (json_int_t)fit->rows, "seconds",
+                     json_finite(fit->seconds), "within_noise", fit->within_noise, "cut_short",
+                     fit->cut_short);
 }
 
 vv_status vv_fit_describe(vv_context *context, const vv_fit *fit, char **json) {

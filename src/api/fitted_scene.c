@@ -65,6 +65,16 @@ static bool learn_weights(Scene *scene, const Fit *fit) {
     return true;
 }
 
+static bool learn_ensemble(Scene *scene, const Fit *fit) {
+    for (int k = 0; fit->variants && k < scene->variants.number_count; k++)
+        scene->numbers[scene->variants.numbers[k]].value = 0;
+    if ((fit->variants && !variants_copy(&scene->arena, fit->variants, &scene->variants)) ||
+        (fit->scatter && !scatter_copy(&scene->arena, fit->scatter, &scene->scatter)))
+        return false;
+    numbers_take_variants(scene);
+    return true;
+}
+
 bool scene_make_fitted(Context *context, const vv_scene *source, const Fit *fit,
                        vv_scene **handle) {
     vv_scene *made = scene_new_handle(source->scene);
@@ -74,7 +84,8 @@ bool scene_make_fitted(Context *context, const vv_scene *source, const Fit *fit,
     made->copy = *source->scene;
     made->copy.arena = (Arena){0};
     made->scene = &made->copy;
-    if (!learn_numbers(&made->copy, fit) || !learn_weights(&made->copy, fit)) {
+    if (!learn_numbers(&made->copy, fit) || !learn_weights(&made->copy, fit) ||
+        !learn_ensemble(&made->copy, fit)) {
         vv_scene_free(made);
         return FAIL_MEMORY(context);
     }

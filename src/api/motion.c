@@ -7,6 +7,7 @@
 
 static const double LONGEST_DURATION = 1e7; // s
 static const double HIGHEST_RATE = 1e9;     // Hz
+static const double MOST_SAMPLES = 5000;
 
 static bool check_duration(Context *context, double duration) {
     return call_check_range(context, "the duration", duration, 0, LONGEST_DURATION);
@@ -40,14 +41,17 @@ vv_status vv_simulate(vv_context *context, const vv_scene *scene, double duratio
     return call_end(call, recording_hand_over(call, made, motion));
 }
 
-static bool check_appended_size(Context *context, const Scene *scene, const Recording *recording,
-                                double duration) {
+static bool check_predicted_size(Context *context, const Scene *scene, const Recording *recording,
+                                 const vv_predict_options *options) {
     double rate;
     if (!recording_typical_rate(context, recording, &rate))
         return false;
     if (isnan(rate))
         rate = VV_SIMULATE_DEFAULTS.rate;
-    return scene_check_output_size(context, scene, duration * rate * recording->trajectory_count);
+    double rows = options->duration * rate * recording->trajectory_count;
+    if (options->samples)
+        rows = (rows + (double)recording->row_count) * (double)(options->samples + 4);
+    return scene_check_output_size(context, scene, rows);
 }
 
 vv_status vv_predict(vv_context *context, const vv_scene *scene, const vv_recording *recording,
@@ -57,10 +61,13 @@ vv_status vv_predict(vv_context *context, const vv_scene *scene, const vv_record
     if (!RESULT(call, prediction) || !GIVEN(call, scene) || !GIVEN(call, recording) ||
         !call_take_options(call, &chosen, options) || !check_duration(call, chosen.duration) ||
         !call_check_range(call, "the time to observe", chosen.observe, 0, INFINITY) ||
-        !check_appended_size(call, scene->scene, recording->recording, chosen.duration))
+        !call_check_range(call, "the number of samples", (double)chosen.samples, 0, MOST_SAMPLES) ||
+        !check_predicted_size(call, scene->scene, recording->recording, &chosen))
         return call_end(call, false);
-    PredictOptions inner = {
-        .observe = chosen.observe, .duration = chosen.duration, .energy = chosen.energy};
+    PredictOptions inner = {.observe = chosen.observe,
+                            .duration = chosen.duration,
+                            .energy = chosen.energy,
+                            .samples = (int)chosen.samples};
     Recording *made = predict_recording(call, scene->scene, recording->recording, &inner);
     if (is_halted(call->stop)) { // its estimates were cut off
         recording_free(made);

@@ -34,6 +34,7 @@ static bool make_held_scene(Context *context, Arena *arena, const vv_fit *handle
     Fit held = *handle->fit;
     if (!held.history->held_values)
         return true;
+    held.variants = held.variants ? &held.history->held_variants : NULL;
     held.weights = held.weights ? held.history->held_weights : NULL;
     if (!(held.values = ARENA_TAKE(arena, FittedValue, held.value_count)))
         return FAIL_MEMORY(context);

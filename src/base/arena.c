@@ -110,3 +110,8 @@ bool vectors_grow(double **array, size_t *capacity, size_t count) {
     *capacity = wanted;
     return true;
 }
+
+void *arena_copy(Arena *arena, const void *items, int count, int room, size_t size) {
+    void *copy = arena_zeroed(arena, (size_t)room, size);
+    return copy && count ? memcpy(copy, items, (size_t)count * size) : copy;
+}

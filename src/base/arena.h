@@ -23,6 +23,8 @@ typedef struct {
 // Both return NULL only when memory runs out; a count of zero is allowed.
 void *arena_take(Arena *arena, size_t count, size_t size); // not initialised
 void *arena_zeroed(Arena *arena, size_t count, size_t size);
+// Room for `room` items: first a copy of `count` of them, and then zeros.
+void *arena_copy(Arena *arena, const void *items, int count, int room, size_t size);
 #define ARENA_TAKE(arena, type, count) ((type *)arena_take(arena, (size_t)(count), sizeof(type)))
 #define ARENA_NEW(arena, type, count) ((type *)arena_zeroed(arena, (size_t)(count), sizeof(type)))
 

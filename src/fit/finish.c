@@ -124,34 +124,6 @@ static void to_coordinates(const Search *search, const double *point, double *co
     }
 }
 
-// Each signal counts in units of its usual error; rates count only where no pose was measured.
-static bool find_usual_errors(Search *search) {
-    const Signals *signals = &search->shooting->estimate->data->signals;
-    if (!forecasts_evaluate(&search->forecasts, search->forecasts.origin, 1, search->errors))
-        return false;
-    bool has_pose = false;
-    for (int s = 0; s < signals->count; s++) {
-        search->usual[s] = finite_mean(&search->errors[s], (size_t)search->forecasts.count,
-                                       (size_t)signals->count);
-        has_pose |= search->usual[s] > 0 && !signal_is_rate(&signals->items[s]);
-    }
-    for (int s = 0; s < signals->count; s++)
-        if (!(search->usual[s] > 0) || (has_pose && signal_is_rate(&signals->items[s])))
-            search->usual[s] = NAN;
-    return true;
-}
-
-// A forecast that fails counts as a bad one.
-static double relative_error(const Search *search, const double *errors) {
-    double sum = 0, count = 0;
-    for (int s = 0; s < search->shooting->estimate->data->signals.count; s++) {
-        double relative = errors[s] / search->usual[s];
-        sum += isnan(relative) ? 0 : smaller(relative, 10);
-        count += !isnan(relative);
-    }
-    return count ? sum / count : 0;
-}
-
 static double distance_squared(const Surface *surface, int sample) {
     const double *point = &surface->points[sample * surface->n];
     return dense_dot(point, point, surface->n);
@@ -170,7 +142,8 @@ static bool search_round(Search *search) {
         return false;
     for (ptrdiff_t k = 0; k < (ptrdiff_t)search->samples * terms; k++)
         surface->values[(ptrdiff_t)surface->count * terms + k] =
-            relative_error(search, &search->errors[k * estimate->data->signals.count]) +
+            relative_error(&search->forecasts, search->usual,
+                           &search->errors[k * estimate->data->signals.count]) +
             PULL / terms * distance_squared(surface, surface->count + (int)(k / terms));
     history_note_search(search->shooting, &surface->values[(ptrdiff_t)surface->count * terms],
                         search->samples * terms);
@@ -231,7 +204,7 @@ static bool run_search(Search *search, Fit *fit) {
     int rounds;
     if (!prepare_search(search, &rounds))
         return false;
-    if (!find_usual_errors(search))
+    if (!find_usual_errors(&search->forecasts, search->forecasts.origin, search->usual))
         return true;
     for (int round = 0; round < rounds && search_round(search); round++) {
         context_progress(shooting->context, "lowering open-loop error",

@@ -2,6 +2,9 @@
 
 #include <limits.h>
 
+#include "fit/calibrate.h"
+#include "fit/contact_law.h"
+
 #include "fit/forecast.h"
 #include "fit/history_notes.h"
 #include "fit/marker_places.h"
@@ -16,7 +19,7 @@
 
 // The first pass sees about this many rows, from runs spread over the data, and never a run that is
 // held out: every fifth. Where runs have unknowns of their own, it sees them all.
-enum { FIRST_PASS_ROWS = 3000, FIRST_PASS_RUNS = 12, HELD_OUT_EVERY = 5 };
+enum { FIRST_PASS_ROWS = 3000, FIRST_PASS_RUNS = 12 };
 // It sees fewer where rows are wide, or runs very short.
 enum { FIRST_PASS_CELLS = 24000, RUNS_FOR_AN_UNKNOWN = 24 };
 enum { FIRST_PASS_HASTY_ROWS = 32 };
@@ -142,7 +145,7 @@ static void choose_first_runs(const Estimate *estimate) {
     double share = runs / data->run_count, due = 0;
     for (int r = 0; r < data->run_count; r++) {
         Run *run = &data->runs[r];
-        run->held_out = !all && any && r % HELD_OUT_EVERY == HELD_OUT_EVERY - 1;
+        run->held_out = !all && any && is_held_out(r);
         due = r && run->recording == run[-1].recording ? due + share : 1;
         run->has_windows = run->count && (all || (!run->held_out && due >= 1));
         due -= run->has_windows;
@@ -297,6 +300,8 @@ static bool fit_rigid_scene(Shooting *shooting, Unknowns *unknowns, Fit *fit,
                             Uncertainty *uncertainty) {
     Estimate *estimate = shooting->estimate;
     Opening opening = {0};
+    if (has_contact_law(estimate->data->scene))
+        forget_contact_law(estimate);
     choose_first_runs(estimate);
     shooting->progress[1] = 0.25;
     estimate->hasty_rows = FIRST_PASS_HASTY_ROWS;
@@ -305,12 +310,29 @@ static bool fit_rigid_scene(Shooting *shooting, Unknowns *unknowns, Fit *fit,
         return false;
     estimate->hasty_rows = 0;
     Training training = train_networks(shooting, unknowns, fit, uncertainty);
-    return training == TRAINING_DONE || (training == TRAINING_NOT_NEEDED &&
-                                         finish_constants(shooting, &opening, fit, uncertainty));
+    if (training != TRAINING_DONE && !(training == TRAINING_NOT_NEEDED &&
+                                       finish_constants(shooting, &opening, fit, uncertainty)))
+        return false;
+    return !has_contact_law(estimate->data->scene) || try_contact_law(shooting, fit, uncertainty);
+}
+
+static bool measure_scatter(Shooting *shooting, const Uncertainty *uncertainty, Fit *fit) {
+    const Variants *variants =
+        fit->variants ? fit->variants : &shooting->estimate->data->scene->variants;
+    Scatter *scatter = ARENA_NEW(&fit->arena, Scatter, 1);
+    if (!scatter || !calibrate_scatter(shooting, uncertainty, variants, &fit->arena, scatter))
+        return FAIL_MEMORY(shooting->context);
+    if (scatter->is_known || variants->count)
+        fit->scatter = scatter;
+    if (!scatter->is_known)
+        context_warn(shooting->context,
+                     "the scatter of forecasts was not measured, since the time ran out or the "
+                     "runs are too short; `predict --samples` will give too narrow a band");
+    return true;
 }
 
 static bool learn(Context *context, Arena *arena, Estimate *estimate, Unknowns *unknowns,
-                  Fit *fit) {
+                  bool wants_scatter, Fit *fit) {
     const Scene *scene = estimate->data->scene;
     Shooting shooting;
     Uncertainty uncertainty;
@@ -319,6 +341,8 @@ static bool learn(Context *context, Arena *arena, Estimate *estimate, Unknowns *
         return FAIL_MEMORY(context);
     if (!(scene->soft_count ? fit_soft_scene : fit_rigid_scene)(&shooting, unknowns, fit,
                                                                 &uncertainty))
+        return false;
+    if ((wants_scatter || fit->contact.was_asked) && !measure_scatter(&shooting, &uncertainty, fit))
         return false;
     fit->within_noise = shooting.within_noise;
     fit->cut_short = shooting.interrupted;
@@ -346,7 +370,7 @@ static void warn_of_bounds(Context *context, const Scene *scene, const Fit *fit)
 }
 
 static bool check_job(Context *context, const Data *data, const Unknowns *unknowns) {
-    if (!unknowns->count && !data->scene->learned_count)
+    if (!unknowns->count && !data->scene->learned_count && !has_contact_law(data->scene))
         return FAIL_INPUT(context,
                           "%s: there is nothing to fit; write a number to learn as {fit: GUESS}",
                           data->scene->path);
@@ -384,7 +408,7 @@ Fit *fit_scene(Context *context, const Scene *scene, const Recording *const *rec
         for (int r = 0; r < data.run_count; r++)
             fit->trajectories += !data.runs[r].continues;
     }
-    if (done && learn(context, &arena, &estimate, &unknowns, fit)) {
+    if (done && learn(context, &arena, &estimate, &unknowns, options->uncertainty, fit)) {
         warn_of_bounds(context, scene, fit);
         fit->rows = data.row_count;
         fit->seconds = wall_seconds() - start;

@@ -6,6 +6,7 @@
 
 typedef struct {
     double time_limit; // s of wall time; infinity: none
+    bool uncertainty;  // measures the scatter of forecasts, as a learned contact law always does
 } FitOptions;
 
 typedef struct {
@@ -36,6 +37,13 @@ typedef struct {
     double position, rotation; // m, rad
 } ForecastError;
 
+// What came of `law: network`.
+typedef struct {
+    bool was_asked, is_kept;
+    int forecasts;      // held out for the comparison; 0: there were too few runs, or time ran out
+    double error_ratio; // of their open-loop errors: learned over plain
+} ContactVerdict;
+
 typedef struct {
     Arena arena; // owns everything here
     FittedValue *values;
@@ -43,6 +51,9 @@ typedef struct {
     double *weights; // all of the scene's; NULL when it has no networks
     FittedNetwork *networks;
     int network_count;
+    Variants *variants; // NULL: none were looked for
+    Scatter *scatter;   // NULL: it was not measured
+    ContactVerdict contact;
     FittedNoise *noise;
     int noise_count;
     ForecastError *held_out; // over `held_out_trajectories`, before they joined the fit

@@ -89,13 +89,12 @@ typedef struct {
     double *errors;
 } Evaluation;
 
-// Over the rows, and over a soft body's nodes.
-static double mean_error(const Forecast *forecast, const Channel *first, const Channel *end,
-                         const double *residual) {
+// Over the predicted rows, and over a soft body's nodes.
+static double mean_error(const Forecast *forecast, int count, const Channel *first,
+                         const Channel *end, const double *residual) {
     double sum = 0, rows = 0;
     for (const Channel *channel = first; channel < end; channel++)
-        for (int row = forecast->start->count; row < forecast->end - forecast->start->first;
-             row++) {
+        for (int row = forecast->start->count; row < count; row++) {
             const double *cells = &residual[run_cell(forecast->lead.run, row, channel)];
             double square = 0;
             bool measured = false;
@@ -109,44 +108,108 @@ static double mean_error(const Forecast *forecast, const Channel *first, const C
     return rows ? sum / rows : NAN;
 }
 
-static void evaluate_job(Worker *worker, int item, void *shared) {
-    const Evaluation *evaluation = shared;
-    const Forecasts *forecasts = evaluation->forecasts;
+bool forecast_window(Worker *worker, const Forecasts *forecasts, const Forecast *forecast,
+                     const double *coordinates, Window *whole) {
     const Estimate *estimate = forecasts->shooting->estimate;
-    const Forecast *forecast = &forecasts->items[item % forecasts->count];
-    const Run *run = forecast->lead.run;
-    const double *coordinates =
-        &evaluation->coordinates[(ptrdiff_t)(item / forecasts->count) * estimate->unknowns->count];
-    double *errors = &evaluation->errors[(ptrdiff_t)item * estimate->data->signals.count];
+    const int *unknowns = forecast->lead.run->unknowns;
     double *change = ARENA_TAKE(&worker->scratch, double, estimate->unknowns->free_count);
-    double *offset = ARENA_TAKE(&worker->scratch, double, estimate->freedom_count);
+    if (!change || !window_clone(worker, estimate, forecast->start, whole))
+        return worker_lacks_memory(worker);
+    for (int k = 0; k < estimate->unknowns->free_count; k++)
+        change[k] = coordinates[unknowns[k]] - forecasts->origin[unknowns[k]];
+    apply_response(estimate, forecast->start, &forecast->response, 0, change, whole->offset);
+    whole->count = forecast->end - whole->first;
+    return true;
+}
+
+void forecast_errors(Worker *worker, const Forecasts *forecasts, const Forecast *forecast,
+                     const double *coordinates, double share, double *errors) {
+    const Estimate *estimate = forecasts->shooting->estimate;
+    const Run *run = forecast->lead.run;
     double *residual =
         ARENA_TAKE(&worker->scratch, double, (forecast->end - forecast->start->first) * run->width);
-    if (!change || !offset || !residual) {
-        worker->out_of_memory = true;
-        return;
-    }
-    for (int k = 0; k < estimate->unknowns->free_count; k++)
-        change[k] = coordinates[run->unknowns[k]] - forecasts->origin[run->unknowns[k]];
-    apply_response(estimate, forecast->start, &forecast->response, 0, change, offset);
-    Window whole = *forecast->start;
-    whole.count = forecast->end - whole.first;
-    bool ran = isfinite(
-        window_cost(worker, estimate, &whole, &(Trial){coordinates, offset, .residual = residual}));
+    Window whole;
     for (int s = 0; s < estimate->data->signals.count; s++)
         errors[s] = NAN;
+    worker->out_of_memory |= !residual;
+    if (!residual || !forecast_window(worker, forecasts, forecast, coordinates, &whole))
+        return;
+    whole.count -= (int)((1 - share) * (whole.count - forecast->start->count));
+    bool ran = isfinite(window_cost(worker, estimate, &whole,
+                                    &(Trial){coordinates, whole.offset, .residual = residual}));
     for (const Channel *first = run->channels, *end = first;
          end < run->channels + run->channel_count; first = end) {
         while (end < run->channels + run->channel_count && end->index == first->index)
             end++;
-        errors[first->index] = ran ? mean_error(forecast, first, end, residual) : INFINITY;
+        errors[first->index] =
+            ran ? mean_error(forecast, whole.count, first, end, residual) : INFINITY;
     }
+}
+
+static void evaluate_job(Worker *worker, int item, void *shared) {
+    const Evaluation *evaluation = shared;
+    const Forecasts *forecasts = evaluation->forecasts;
+    const Estimate *estimate = forecasts->shooting->estimate;
+    forecast_errors(
+        worker, forecasts, &forecasts->items[item % forecasts->count],
+        &evaluation->coordinates[(ptrdiff_t)(item / forecasts->count) * estimate->unknowns->count],
+        1, &evaluation->errors[(ptrdiff_t)item * estimate->data->signals.count]);
 }
 
 bool forecasts_evaluate(const Forecasts *forecasts, const double *coordinates, int sets,
                         double *errors) {
     Evaluation evaluation = {forecasts, coordinates, errors};
     return shooting_run(forecasts->shooting, sets * forecasts->count, evaluate_job, &evaluation);
+}
+
+bool find_usual_errors(const Forecasts *forecasts, const double *coordinates, double *usual) {
+    const Signals *signals = &forecasts->shooting->estimate->data->signals;
+    double *errors =
+        ARENA_TAKE(forecasts->shooting->arena, double, forecasts->count * signals->count);
+    if (!errors)
+        return shooting_lacks_memory(forecasts->shooting);
+    if (!forecasts_evaluate(forecasts, coordinates, 1, errors))
+        return false;
+    bool has_pose = false;
+    for (int s = 0; s < signals->count; s++) {
+        usual[s] = finite_mean(&errors[s], (size_t)forecasts->count, (size_t)signals->count);
+        has_pose |= usual[s] > 0 && !signal_is_rate(&signals->items[s]);
+    }
+    for (int s = 0; s < signals->count; s++)
+        if (!(usual[s] > 0) || (has_pose && signal_is_rate(&signals->items[s])))
+            usual[s] = NAN;
+    return true;
+}
+
+double relative_error(const Forecasts *forecasts, const double *usual, const double *errors) {
+    double sum = 0, count = 0;
+    for (int s = 0; s < forecasts->shooting->estimate->data->signals.count; s++) {
+        double relative = errors[s] / usual[s];
+        sum += isnan(relative) ? 0 : smaller(relative, 10);
+        count += !isnan(relative);
+    }
+    return count ? sum / count : 0;
+}
+
+bool store_held_out(const Data *data, const double *errors, int count, Fit *fit) {
+    fit->held_out = ARENA_NEW(&fit->arena, ForecastError, data->signals.count);
+    fit->held_out_count = 0;
+    for (int s = 0; fit->held_out && s < data->signals.count; s++) {
+        const Signal *signal = &data->signals.items[s];
+        double mean = finite_mean(&errors[s], (size_t)count, (size_t)data->signals.count);
+        if (isnan(mean) || signal_is_rate(signal))
+            continue;
+        if (!fit->held_out_count ||
+            strcmp(fit->held_out[fit->held_out_count - 1].name, signal->owner) != 0) {
+            const char *name = arena_format(&fit->arena, "%s", signal->owner);
+            if (!name)
+                return false;
+            fit->held_out[fit->held_out_count++] = (ForecastError){name, NAN, NAN};
+        }
+        ForecastError *error = &fit->held_out[fit->held_out_count - 1];
+        *(signal->kind == SIGNAL_POSITION ? &error->position : &error->rotation) = mean;
+    }
+    return fit->held_out;
 }
 
 bool report_held_out(Shooting *shooting, Fit *fit) {
@@ -156,29 +219,15 @@ bool report_held_out(Shooting *shooting, Fit *fit) {
     if (!forecasts_create(shooting, true, &forecasts) || !forecasts.count)
         return !shooting->interrupted;
     double *errors = ARENA_TAKE(shooting->arena, double, forecasts.count * data->signals.count);
-    fit->held_out = ARENA_NEW(&fit->arena, ForecastError, data->signals.count);
-    if (!errors || !fit->held_out || !history_note_held_out(shooting, fit))
+    if (!errors || !history_note_held_out(shooting, fit))
         return shooting_lacks_memory(shooting);
     if (!forecasts_evaluate(&forecasts, forecasts.origin, 1, errors))
         return false;
-    fit->held_out_count = fit->held_out_trajectories = 0;
+    fit->held_out_trajectories = 0;
     for (int k = 0; k < forecasts.count; k++)
         fit->held_out_trajectories += forecasts.items[k].lead.first == 0;
-    for (int s = 0; s < data->signals.count; s++) {
-        const Signal *signal = &data->signals.items[s];
-        double mean = finite_mean(&errors[s], (size_t)forecasts.count, (size_t)data->signals.count);
-        if (isnan(mean) || signal_is_rate(signal))
-            continue;
-        if (!fit->held_out_count ||
-            strcmp(fit->held_out[fit->held_out_count - 1].name, signal->owner) != 0) {
-            const char *name = arena_format(&fit->arena, "%s", signal->owner);
-            if (!name)
-                return shooting_lacks_memory(shooting);
-            fit->held_out[fit->held_out_count++] = (ForecastError){name, NAN, NAN};
-        }
-        ForecastError *error = &fit->held_out[fit->held_out_count - 1];
-        *(signal->kind == SIGNAL_POSITION ? &error->position : &error->rotation) = mean;
-    }
+    if (!store_held_out(data, errors, forecasts.count, fit))
+        return shooting_lacks_memory(shooting);
     arena_release(shooting->arena, mark);
     return true;
 }

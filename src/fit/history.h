@@ -2,6 +2,7 @@
 #pragma once
 
 #include "fit/fit.h"
+#include "model/ensemble.h"
 
 enum { MOST_MILESTONES = 1024, MOST_SEARCH_ROUNDS = 32, MOST_CORRELATED = 24 };
 enum { RESIDUAL_BINS = 41, RESIDUAL_BINS_TO_A_DEVIATION = 4 };
@@ -35,6 +36,7 @@ typedef struct History {
     int stretch_count;
     // As they stood before the held-out runs joined the fit; NULL when none was held out.
     double *held_values, *held_weights; // [the fit's value], [the scene's weight]
+    Variants held_variants;
     Histogram *histograms;
     int histogram_count;
     double correlations[MOST_CORRELATED][MOST_CORRELATED]; // of the fit's first values

@@ -90,6 +90,8 @@ bool history_note_held_out(const Shooting *shooting, Fit *fit) {
     history->held_weights = ARENA_TAKE(&fit->arena, double, scene->weight_count);
     if (!history->held_values || !history->held_weights)
         return false;
+    if (fit->variants && !variants_copy(&fit->arena, fit->variants, &history->held_variants))
+        return false;
     for (int k = 0; k < scene->weight_count; k++)
         history->held_weights[k] = unknowns->weights[k];
     for (int i = 0; i < unknowns->count; i++) {

@@ -1,6 +1,6 @@
 #include "fit/predict.h"
 
-#include "fit/recent_rows.h"
+#include "fit/samples.h"
 #include "math/statistics.h"
 #include "step/output.h"
 
@@ -74,14 +74,12 @@ static bool lay_out_rows(Context *context, Arena *arena, const Data *data, doubl
 }
 
 typedef struct {
-    const Shooting *shooting;
+    const Outlook *outlook;
     Recording *recording;
     Output output;
     double *predicted;
-    int *first_windows; // [run + 1]
-    Window *latest;     // [run]: the rows that give the state to go on from
-    bool *failed;       // [run]
-    Stray *strays;      // [run]
+    bool *failed;  // [run]
+    Stray *strays; // [run]
 } Prediction;
 
 static bool start_at(Worker *worker, const Estimate *estimate, const Window *window) {
@@ -121,10 +119,11 @@ static bool take_over(Worker *worker, const Estimate *estimate, const Window *wi
 }
 
 static bool write_run(Worker *worker, const Prediction *prediction, int r) {
-    const Estimate *estimate = prediction->shooting->estimate;
-    const Window *window = &prediction->shooting->windows[prediction->first_windows[r]];
-    const Window *end = &prediction->shooting->windows[prediction->first_windows[r + 1]];
-    const Window *latest = &prediction->latest[r];
+    const Outlook *outlook = prediction->outlook;
+    const Estimate *estimate = outlook->shooting->estimate;
+    const Window *window = &outlook->shooting->windows[outlook->first_windows[r]];
+    const Window *end = &outlook->shooting->windows[outlook->first_windows[r + 1]];
+    const Window *latest = &outlook->latest[r];
     const Trajectory *trajectory = &prediction->recording->trajectories[r];
     const Run *run = window->run;
     Simulation *simulation = worker->simulation;
@@ -153,6 +152,7 @@ static bool write_run(Worker *worker, const Prediction *prediction, int r) {
 
 static void write_job(Worker *worker, int item, void *shared) {
     const Prediction *prediction = shared;
+    outlook_commit(worker, prediction->outlook, item);
     prediction->failed[item] = !write_run(worker, prediction, item);
 }
 
@@ -167,31 +167,35 @@ static void warn_of_strays(Context *context, const Data *data, const Stray *stra
                      data->run_count);
 }
 
-static bool write_runs(Context *context, Arena *arena, Shooting *shooting, bool energy,
+// The rows of each trajectory after its last measured one.
+static Horizon *list_horizons(Arena *arena, const Data *data, const Recording *output) {
+    Horizon *horizons = ARENA_NEW(arena, Horizon, data->run_count);
+    double *times = ARENA_TAKE(arena, double, output->row_count);
+    for (int r = 0; horizons && times && r < data->run_count; r++) {
+        const Run *run = &data->runs[r];
+        const Trajectory *trajectory = &output->trajectories[r];
+        horizons[r].times = times;
+        for (size_t k = 0; k < trajectory->row_count; k++) {
+            double time = output->time[trajectory->rows[k]];
+            if (!run->count || time > run->time[run->count - 1])
+                times[horizons[r].count++] = time;
+        }
+        times += horizons[r].count;
+    }
+    return times ? horizons : NULL;
+}
+
+static bool write_runs(Context *context, Arena *arena, const Outlook *outlook, bool energy,
                        Recording *recording) {
+    Shooting *shooting = outlook->shooting;
     const Data *data = shooting->estimate->data;
-    Prediction prediction = {shooting,
-                             recording,
-                             .first_windows = ARENA_NEW(arena, int, data->run_count + 1),
-                             .latest = ARENA_TAKE(arena, Window, data->run_count),
-                             .failed = ARENA_NEW(arena, bool, data->run_count),
+    Prediction prediction = {outlook, recording, .failed = ARENA_NEW(arena, bool, data->run_count),
                              .strays = ARENA_NEW(arena, Stray, data->run_count)};
-    if (!prediction.first_windows || !prediction.latest || !prediction.failed ||
-        !prediction.strays ||
+    if (!prediction.failed || !prediction.strays ||
         !output_create(recording, data->scene, &data->signals, data->runs->recording, energy,
                        &prediction.output))
         return FAIL_MEMORY(context);
     prediction.predicted = recording_add_column(recording, "predicted");
-    for (int w = 0; w < shooting->count; w++)
-        prediction.first_windows[shooting->windows[w].run - data->runs + 1] = w + 1;
-    for (int r = 0; r < data->run_count; r++) {
-        if (!window_create(arena, shooting->estimate, &data->runs[r], 0, 0, &prediction.latest[r]))
-            return FAIL_MEMORY(context);
-        window_copy(shooting->estimate, &shooting->windows[prediction.first_windows[r + 1] - 1],
-                    &prediction.latest[r]);
-    }
-    if (!data->scene->recording.start_from_scene)
-        keep_recent_rows(shooting, prediction.latest, data->run_count);
     if (!prediction.predicted || !shooting_run(shooting, data->run_count, write_job, &prediction))
         return FAIL_MEMORY(context);
     Worker *worker = shooting->estimate->crew.workers;
@@ -232,13 +236,15 @@ Recording *predict_recording(Context *context, const Scene *scene, const Recordi
         lay_out_rows(context, &arena, &data, options->duration, &output) &&
         (estimate_create(context, &arena, &data, &none, &estimate) || FAIL_MEMORY(context)) &&
         (shooting_create(context, &arena, &estimate, &shooting) || FAIL_MEMORY(context));
-    for (int r = 0; done && r < data.run_count; r++)
-        data.runs[r].has_windows = true;
+    const Horizon *horizons = done ? list_horizons(&arena, &data, output) : NULL;
+    Outlook outlook;
     shooting.progress[1] = 0.8;
-    done = done && shooting_cover(&shooting, true);
-    if (done && !scene->recording.start_from_scene)
-        shooting_polish(&shooting);
-    if (done && write_runs(context, &arena, &shooting, options->energy, output)) {
+    done = done && (horizons || FAIL_MEMORY(context)) &&
+           outlook_create(&shooting, &scene->variants, horizons, &outlook) &&
+           write_runs(context, &arena, &outlook, options->energy, output) &&
+           (!options->samples || add_samples(&outlook, options->samples, output) ||
+            FAIL_MEMORY(context));
+    if (done) {
         warn_if_nothing_is_left(context, recording, output);
     } else {
         recording_free(output);

@@ -8,6 +8,7 @@ typedef struct {
     double observe;  // s after a trajectory's first row; infinity: everything that was measured
     double duration; // s of rows to append
     bool energy;
+    int samples; // runs to draw beside each prediction
 } PredictOptions;
 
 // NULL on failure.

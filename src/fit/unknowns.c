@@ -96,3 +96,34 @@ bool unknowns_create(Context *context, Arena *arena, Data *data, Unknowns *unkno
     }
     return true;
 }
+
+bool unknowns_extend(Context *context, Arena *arena, Data *data, const Unknowns *base,
+                     const NumberId *ids, int count, int copies, Unknowns *unknowns) {
+    *unknowns = *base;
+    unknowns->count += copies * count;
+    unknowns->free_count += count;
+    if (unknowns->count > MOST_UNKNOWNS)
+        return FAIL_INPUT(
+            context, "%s: a fit learns at most %d numbers; write `law: network` for fewer pairs",
+            data->scene->path, MOST_UNKNOWNS);
+    unknowns->items = arena_copy(arena, base->items, base->count, unknowns->count, sizeof(Unknown));
+    unknowns->coordinates =
+        arena_copy(arena, base->coordinates, base->count, unknowns->count, sizeof(double));
+    unknowns->free_numbers = arena_copy(arena, base->free_numbers, base->free_count,
+                                        unknowns->free_count, sizeof(NumberId));
+    if (!unknowns->items || !unknowns->coordinates || !unknowns->free_numbers)
+        return FAIL_MEMORY(context);
+    for (int k = 0; k < copies * count; k++) {
+        unknowns->free_numbers[base->free_count + k % count] = ids[k % count];
+        unknowns->items[base->count + k] = describe(data, ids[k % count], NULL, 0);
+    }
+    for (Run *run = data->runs; run < data->runs + data->run_count; run++) {
+        run->unknowns =
+            arena_copy(arena, run->unknowns, base->free_count, unknowns->free_count, sizeof(int));
+        if (!run->unknowns)
+            return FAIL_MEMORY(context);
+        for (int k = 0; k < count; k++)
+            run->unknowns[base->free_count + k] = base->count + k;
+    }
+    return true;
+}

@@ -46,6 +46,11 @@ static inline int selected_count(const Unknowns *unknowns) {
 // Also tells each run which unknowns are its own.
 bool unknowns_create(Context *context, Arena *arena, Data *data, Unknowns *unknowns);
 
+// Those of `base`, and after them `copies` sets for more numbers, of which every run uses the
+// first. The runs serve both from then on.
+bool unknowns_extend(Context *context, Arena *arena, Data *data, const Unknowns *base,
+                     const NumberId *ids, int count, int copies, Unknowns *unknowns);
+
 static inline double unknown_value(const Unknown *unknown, double coordinate) {
     return unknown->logarithmic ? exp(coordinate) : coordinate;
 }

@@ -85,6 +85,19 @@ void estimate_free(Estimate *estimate) {
     crew_free(&estimate->crew);
 }
 
+void estimate_hold(const Estimate *estimate, Unknowns *none, Estimate *held) {
+    const Unknowns *unknowns = estimate->unknowns;
+    for (Run *run = estimate->data->runs; run < estimate->data->runs + estimate->data->run_count;
+         run++)
+        for (int k = 0; k < unknowns->free_count; k++)
+            run->numbers[unknowns->free_numbers[k]] = unknown_value(
+                &unknowns->items[run->unknowns[k]], unknowns->coordinates[run->unknowns[k]]);
+    *none = (Unknowns){.coordinates = unknowns->coordinates, .weights = unknowns->weights};
+    *held = *estimate;
+    held->unknowns = none;
+    held->history = NULL;
+}
+
 bool window_create(Arena *arena, const Estimate *estimate, Run *run, int first, int count,
                    Window *window) {
     size_t width = (size_t)estimate_width(estimate);

@@ -46,6 +46,9 @@ typedef struct {
 bool estimate_create(const Context *context, Arena *arena, Data *data, const Unknowns *unknowns,
                      Estimate *estimate);
 void estimate_free(Estimate *estimate);
+// Writes the unknowns' present values into every run's numbers, and makes an estimate that has no
+// unknowns and shares all else. The windows of the first serve it too.
+void estimate_hold(const Estimate *estimate, Unknowns *none, Estimate *held);
 
 static inline int estimate_width(const Estimate *estimate) {
     return estimate->freedom_count + estimate->unknowns->free_count;

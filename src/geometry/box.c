@@ -104,6 +104,7 @@ static int directions(const Shape *shape, FeatureType type, Vec3 *list) {
 const ShapeKind SHAPE_BOX = {
     .name = "box",
     .size_count = {2, 3},
+    .core = {2, 2, 2},
     .mass = mass,
     .outer_radius = outer_radius,
     .inner_radius = inner_radius,

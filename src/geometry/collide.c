@@ -55,7 +55,8 @@ static void collide_with_mesh(Tape *tape, const Shape *other, const Shape *mesh,
     }
 }
 
-void collide(Tape *tape, const Shape *a, const Shape *b, double margin, Manifold *manifold) {
+static void collide_sharp(Tape *tape, const Shape *a, const Shape *b, double margin,
+                          Manifold *manifold) {
     if (b->mesh) {
         collide_with_mesh(tape, a, b, margin, manifold);
     } else if (a->mesh) {
@@ -75,5 +76,33 @@ void collide(Tape *tape, const Shape *a, const Shape *b, double margin, Manifold
         swap_sides(tape, manifold);
     } else {
         collide_convex(tape, a, b, margin, manifold);
+    }
+}
+
+static bool is_rounded(const Tape *tape, const Shape *shape) {
+    return shape->rounding.value > 0 || (tape && shape->rounding.slot);
+}
+
+static Shape core_of(Tape *tape, const Shape *shape) {
+    Shape core = *shape;
+    Vec3 shrink = vec3_scale(-1, shape->kind->core);
+    shrink.z *= !shape->planar;
+    core.size = real3_add_scaled(tape, shape->size, shape->rounding, real3(shrink));
+    return core;
+}
+
+void collide(Tape *tape, const Shape *a, const Shape *b, double margin, Manifold *manifold) {
+    if (!is_rounded(tape, a) && !is_rounded(tape, b)) {
+        collide_sharp(tape, a, b, margin, manifold);
+        return;
+    }
+    Shape core_a = core_of(tape, a), core_b = core_of(tape, b);
+    Real padding = real_add(tape, a->rounding, b->rounding);
+    Real middle = real_times(tape, 0.5, real_sub(tape, b->rounding, a->rounding));
+    collide_sharp(tape, &core_a, &core_b, margin + padding.value, manifold);
+    manifold->separation -= padding.value;
+    for (Touch *touch = manifold->touches; touch < manifold->touches + manifold->count; touch++) {
+        touch->gap = real_sub(tape, touch->gap, padding);
+        touch->point = real3_add_scaled(tape, touch->point, middle, touch->normal);
     }
 }

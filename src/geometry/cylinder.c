@@ -99,6 +99,7 @@ static int directions(const Shape *shape, FeatureType type, Vec3 *list) {
 const ShapeKind SHAPE_CYLINDER = {
     .name = "cylinder",
     .size_count = {0, 2},
+    .core = {1, 2, 0},
     .mass = mass,
     .outer_radius = outer_radius,
     .inner_radius = inner_radius,

@@ -16,6 +16,7 @@ typedef struct {
     Pose pose;        // of its centre
     bool planar;      // in a 2D scene: everything lies in z = 0 and turns about z
     const Mesh *mesh; // or NULL. Its `moments.center`, not its file's origin, is at the pose
+    Real rounding;    // m: the radius of its edges and corners, in contact; under its inner radius
 } Shape;
 
 // Solid and uniform, about the centre and in the shape's own axes.
@@ -51,6 +52,7 @@ struct ShapeKind {
     int size_count[2]; // how many numbers it takes in 2D and in 3D; 0: not offered there
     bool unbounded;    // a plane: it has no mass and cannot move
     bool round;        // turning it about its centre changes nothing
+    Vec3 core; // a rounded one is a sharp core, padded: each size shrinks by this times the radius
     ShapeMass (*mass)(Tape *tape, const Shape *shape);
     // The inertia tensor's entries yz, xz and xy per unit mass. NULL: its axes are principal.
     Real3 (*products)(Tape *tape, const Shape *shape);
@@ -71,6 +73,10 @@ struct ShapeKind {
 extern const ShapeKind SHAPE_SPHERE, SHAPE_BOX, SHAPE_CAPSULE, SHAPE_CYLINDER, SHAPE_PLANE;
 extern const ShapeKind *const SHAPE_KINDS[]; // those, which numbers alone describe; ends with NULL
 extern const ShapeKind SHAPE_MESH;
+
+static inline bool has_edges(const ShapeKind *kind) {
+    return kind->core.x > 0;
+}
 
 // A rim that is tilted less than this (rad) lies flat: it has no lowest point worth following.
 #define FLAT_TILT 1e-4

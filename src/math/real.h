@@ -80,6 +80,10 @@ STAGE Real real_log(Tape *tape, Real a) {
     return real_function(tape, log(a.value), a, 1 / a.value, real(0), 0);
 }
 
+STAGE Real real_clamp(Real a, double low, double high) {
+    return a.value < low ? real(low) : a.value > high ? real(high) : a;
+}
+
 STAGE Real real_atan2(Tape *tape, Real y, Real x) {
     double scale = 1 / (x.value * x.value + y.value * y.value + 1e-300);
     return real_function(tape, atan2(y.value, x.value), y, scale * x.value, x, -scale * y.value);

@@ -3,8 +3,8 @@
 #include <math.h>
 
 // Hoare's selection.
-double quantile(double *values, size_t count, double share) {
-    ptrdiff_t wanted = (ptrdiff_t)(share * (double)(count - 1) + 0.5);
+double order_statistic(double *values, size_t count, size_t rank) {
+    ptrdiff_t wanted = (ptrdiff_t)rank;
     ptrdiff_t low = 0, high = (ptrdiff_t)count - 1;
     while (low < high) {
         double pivot = values[wanted];
@@ -24,6 +24,10 @@ double quantile(double *values, size_t count, double share) {
         high = wanted < i ? j : high;
     }
     return values[wanted];
+}
+
+double quantile(double *values, size_t count, double share) {
+    return order_statistic(values, count, (size_t)(share * (double)(count - 1) + 0.5));
 }
 
 // Fisher's expansion about the normal quantile; within 1% from three degrees of freedom on.

@@ -4,6 +4,8 @@
 
 // The value that a `share` of them lie below, in linear time. Reorders them; none may be NaN.
 double quantile(double *values, size_t count, double share);
+// The same by its rank, from 0.
+double order_statistic(double *values, size_t count, size_t rank);
 
 // The half-width, in deviations, of Student's 95% interval.
 double student_95(double degrees_of_freedom);

@@ -132,6 +132,8 @@ bool body_evaluate_mass(Context *context, Tape *tape, const Model *model, const 
     Real3 centroid;
     Real volume = total_volume(tape, body, &centroid);
     body->center = written->has_center ? model_vector(tape, model, written->center) : centroid;
+    if (written->shift[0])
+        body->center = real3_add(tape, body->center, model_vector(tape, model, written->shift));
     body->mass = written->mass ? model->numbers[written->mass] : real(1);
     if (written->density)
         body->mass = real_mul(tape, model->numbers[written->density], volume);

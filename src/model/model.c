@@ -7,6 +7,8 @@
 #include "model/part.h"
 #include "model/soft/tissue.h"
 
+static const double MOST_ROUNDING = 0.9; // of a part's inner radius, so that a core is left
+
 static int compare_pairs(const void *left, const void *right) {
     const IndexPair *p = left, *q = right;
     return p->a != q->a ? p->a - q->a : p->b - q->b;
@@ -91,6 +93,8 @@ static void center_parts(Tape *tape, Body *body) {
                          !pose->position.slot && !pose->rotation.slot;
         part->outer_radius = kind->unbounded ? INFINITY : kind->outer_radius(&part->shape);
         part->inner_radius = kind->unbounded ? INFINITY : kind->inner_radius(&part->shape);
+        part->shape.rounding =
+            real_clamp(part->shape.rounding, 0, MOST_ROUNDING * part->inner_radius);
         body->radius = larger(body->radius, offset + part->outer_radius);
         body->turning_radius =
             larger(body->turning_radius, offset + (kind->round ? 0 : part->outer_radius));
@@ -114,6 +118,8 @@ static bool evaluate_body(Context *context, Tape *tape, const Model *model,
             part_shape(tape, model->numbers, &written->parts[p], model->scene->dimensions == 2);
     if (!body_evaluate_mass(context, tape, model, written, body))
         return false;
+    for (int p = 0; written->is_corrected && p < body->part_count; p++)
+        correct_shape(tape, model->numbers, &written->parts[p], &body->parts[p].shape);
     center_parts(tape, body);
 
     bool planar = model->scene->dimensions == 2 || written->is_coordinate;

@@ -86,3 +86,9 @@ bool model_evaluate_as_written(Context *context, Model *model) {
         model->numbers[i].value = values[i];
     return model_evaluate(context, NULL, model);
 }
+
+void numbers_take_variants(Scene *scene) {
+    for (int k = 0; k < scene->variants.number_count; k++)
+        scene->numbers[scene->variants.numbers[k]].value =
+            variants_value(&scene->variants, scene->variants.shares, k);
+}

@@ -17,3 +17,5 @@ bool model_evaluate_as_written(Context *context, Model *model);
 
 // Sets the numbers that are stored among the weights.
 void numbers_take_weights(Scene *scene);
+// Sets the numbers in which its variants differ to their means.
+void numbers_take_variants(Scene *scene);

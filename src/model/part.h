@@ -6,3 +6,5 @@
 
 Pose placement_pose(Tape *tape, const Real *numbers, const Placement *placement, bool planar);
 Shape part_shape(Tape *tape, const Real *numbers, const ScenePart *part, bool planar);
+// What a learned contact law makes of that shape, which then serves for contact alone.
+void correct_shape(Tape *tape, const Real *numbers, const ScenePart *part, Shape *shape);

@@ -4,10 +4,7 @@
 
 #include "base/arena.h"
 #include "geometry/shape.h"
-
-// Index into Scene.numbers. Number 0 is the constant zero and stands for "not written".
-// A named parameter has one id wherever it is used. In 2D a vector's z is 0.
-typedef int NumberId;
+#include "model/ensemble.h"
 
 typedef enum { DOMAIN_ANY, DOMAIN_NOT_NEGATIVE, DOMAIN_POSITIVE, DOMAIN_ZERO_TO_ONE } Domain;
 
@@ -30,7 +27,8 @@ typedef struct {
     int group_value_count;
     const char *column; // NULL, or the table column that gives it, times `scale`
     double scale;
-    int weight; // not 0: it belongs to a network, is not shown, and is stored as this weight
+    int weight;    // not 0: it belongs to a network, is not shown, and is stored as this weight
+    bool corrects; // the learned contact law fits it; a change by 1 is as much as is likely
 } Number;
 
 // A quaternion w x y z of any length (all ids 0: none); in 2D, turn[0] is the angle.
@@ -39,12 +37,17 @@ typedef struct {
     NumberId turn[4];
 } Placement;
 
+// What a learned contact law changes of a part. A plane's size is its normal.
+enum { CORRECT_SIZE, CORRECT_PLACE, CORRECT_ROUNDING, CORRECTION_KINDS };
+
 typedef struct {
     const ShapeKind *kind;
-    NumberId size[3]; // a plane's normal, of any length; a mesh's scale
-    const Mesh *mesh; // or NULL; parts that name one file share it
-    NumberId offset;  // planes only
+    NumberId size[3];  // a plane's normal, of any length; a mesh's scale
+    const Mesh *mesh;  // or NULL; parts that name one file share it
+    NumberId offset;   // planes only
+    NumberId rounding; // the radius of its edges
     Placement placement;
+    NumberId corrections[CORRECTION_KINDS][3];
 } ScenePart;
 
 typedef enum { MOTION_FREE, MOTION_FIXED, MOTION_DRIVEN } Motion;
@@ -71,7 +74,8 @@ typedef struct {
     NumberId inertia[6];    // xx yy zz xy xz yz
     int inertia_count;      // 0, 1, 3 or 6
     NumberId center[3];
-    bool has_center;
+    NumberId shift[3]; // of the centre of mass, in the variant at hand
+    bool has_center, is_corrected;
     Placement placement;
     NumberId velocity[3];
     NumberId spin[3]; // in 2D it is spin[2]
@@ -79,6 +83,10 @@ typedef struct {
 
 static inline bool body_moves(const SceneBody *body) {
     return body->motion != MOTION_FIXED || body->soft;
+}
+
+static inline bool can_shift(const SceneBody *body) {
+    return body->motion == MOTION_FREE && body->spins && !body->is_coordinate;
 }
 
 enum { WORLD = -1 }; // in place of a body's index
@@ -92,13 +100,15 @@ typedef struct {
 } SceneMarker;
 
 typedef enum { LAW_RIGID, LAW_COMPLIANT } ContactLaw;
+typedef enum { LEARNS_COEFFICIENTS, LEARNS_SHAPES, LEARNS_VARIANTS, CONTACT_PARTS } ContactPart;
 
 // The reader fills every field: an exception inherits what it leaves out from the scene's rule.
 typedef struct {
     int between[2]; // bodies, in exceptions only
     bool collide;
     ContactLaw law;
-    NumberId friction, restitution;
+    NumberId friction, impact_friction, restitution;
+    NumberId network;            // 0; or the first number of its learned law
     NumberId stiffness, damping; // N/m and N s/m at each contact point, for LAW_COMPLIANT
 } ContactRule;
 
@@ -207,8 +217,11 @@ typedef struct Scene {
     int weight_count, weight_block_count;
     ContactRule contact;
     ContactRule *exceptions;
+    unsigned contact_learns; // a bit for each ContactPart that `law: network` may change
     int exception_count;
     SceneCamera camera;
+    Variants variants;
+    Scatter scatter;
     RecordingRules recording;
     const Table *table; // `recording.table`, loaded; or NULL
 } Scene;

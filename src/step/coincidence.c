@@ -1,6 +1,7 @@
 // Impacts at one instant. Those that do not affect each other, as when a smooth ball meets both
 // walls of a corner, are taken one after another with no time between. That changes no motion, and
 // gives each the derivative of its own time.
+#include "contact/coefficients.h"
 #include "step/workspace.h"
 
 static const double COUPLING = 1e-6; // of the mobility: less counts as none
@@ -21,8 +22,7 @@ static bool couple_through(const Substep *step, const Frame *frames, int b, cons
     const Body *body = &step->model->bodies[b];
     if (body->motion != MOTION_FREE || (q->key.a != b && q->key.b != b))
         return false;
-    const Real *numbers = step->model->numbers;
-    if (numbers[p->rule->friction].value > 0 || numbers[q->rule->friction].value > 0)
+    if (!is_frictionless(step->model, p->rule) || !is_frictionless(step->model, q->rule))
         return true;
     const Pose *pose = &frames[b].pose;
     Vec3 lever = vec3_sub(p->touch.point.value, pose->position.value);

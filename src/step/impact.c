@@ -1,6 +1,7 @@
 // An impact after Glocker and Pfeiffer: compression stops every closing contact, then each pushes
 // again with at least restitution times that impulse. In each phase friction is bounded by the
 // phase's whole normal impulse. Resting contacts take part but do not rebound.
+#include "contact/coefficients.h"
 #include "step/joint_rows.h"
 
 // A hit whose closing speed is under this share of the bodies' relative speed is a graze.
@@ -9,7 +10,9 @@ static const double GRAZING = 1e-3;
 enum { MOST_TURNS = 24 };
 
 static bool rebounds(const Substep *step, const Contact *contact, double rate) {
-    return -rate * step->model->numbers[contact->rule->restitution].value > step->slow;
+    return -rate > step->slow &&
+           -rate * impact_coefficients(NULL, step->model, step->frames, contact).restitution.value >
+               step->slow;
 }
 
 static bool takes_part(const Substep *step, const Contact *contact, double rate, double lookahead) {
@@ -26,8 +29,7 @@ static bool waits_its_turn(const Substep *step, const Contact *contact) {
     const Memory *memories = pair_memories(&step->workspace->memories, &pair, &count);
     double mobility = step->model->bodies[pair.a].inverse_mass.value +
                       step->model->bodies[pair.b].inverse_mass.value;
-    if (step->pile || step->impacts > MOST_TURNS ||
-        step->model->numbers[contact->rule->restitution].value == 0)
+    if (step->pile || step->impacts > MOST_TURNS || is_plastic(step->model, contact->rule))
         return false;
     for (int k = 0; k < count; k++)
         if (memories[k].normal * mobility * step->longest > step->slow)
@@ -119,6 +121,39 @@ static bool restitute(const Substep *step, Work *work) {
     }
 }
 
+// In a sampled run no two impacts are quite alike. Only a step's first is struck off its point,
+// since the true point may then still close, and is hit again.
+static void scatter_hit(const Substep *step, Coefficients *coefficients, Contact *contact) {
+    const double reach = 0.4; // of the contact's size, for a scatter of 1
+    Luck *luck = &step->simulation->luck;
+    Vec3 away, normal = contact->touch.normal.value;
+    coefficients->friction.value *= exp(luck->impacts * random_normal(&luck->random));
+    coefficients->restitution.value = smaller(
+        1, coefficients->restitution.value * exp(luck->impacts * random_normal(&luck->random)));
+    for (int axis = 0; axis < 3; axis++)
+        AXIS(away, axis) = axis < step->model->scene->dimensions ? random_normal(&luck->random) : 0;
+    away = vec3_add_scaled(away, -vec3_dot(away, normal), normal);
+    if (step->impacts <= 1)
+        contact->touch.point.value = vec3_add_scaled(contact->touch.point.value,
+                                                     reach * luck->impacts * contact->size, away);
+}
+
+static bool add_hit(const Substep *step, Problem *problem, const Contact *contact, double rate) {
+    Coefficients coefficients = impact_coefficients(step->tape, step->model, step->frames, contact);
+    bool rebounding = -rate * coefficients.restitution.value > step->slow;
+    Contact scattered;
+    if (step->simulation->luck.impacts > 0 && -rate > 10 * step->slow) {
+        scattered = *contact;
+        contact = &scattered;
+        scatter_hit(step, &coefficients, &scattered);
+    }
+    Block *block = problem_add_contact(step->tape, problem, step->model, step->frames, contact,
+                                       &coefficients.friction);
+    if (block && rebounding)
+        block->restitution = coefficients.restitution;
+    return block;
+}
+
 bool resolve_impact(const Substep *step, double lookahead) {
     Workspace *workspace = step->workspace;
     Problem *problem = &workspace->first;
@@ -150,13 +185,8 @@ bool resolve_impact(const Substep *step, double lookahead) {
             if (!takes_part(step, contact, rate, lookahead) ||
                 (rebounding && waits_its_turn(step, contact)))
                 continue;
-            const Real *numbers = step->model->numbers;
-            Block *block = problem_add_contact(step->tape, problem, step->model, step->frames,
-                                               contact, &numbers[contact->rule->friction]);
-            if (!block)
+            if (!add_hit(step, problem, contact, rate))
                 return false;
-            if (rebounds(step, contact, rate))
-                block->restitution = numbers[contact->rule->restitution];
         }
         copy_frames(step->island, step->frames, workspace->probe);
         if (!add_joints_to_impact(step, problem, lookahead) || !solve(step, problem))

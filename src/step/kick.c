@@ -1,4 +1,5 @@
 // The two half kicks of a substep, with the impulses of lasting contacts.
+#include "contact/coefficients.h"
 #include "step/joint_rows.h"
 
 // More bending than this is no curvature: the contact has leapt, as across a rim that passes flat.
@@ -15,8 +16,9 @@ bool is_resting(const Substep *step, const Contact *contact, const Frame *frames
 }
 
 static Block *add_contact(const Substep *step, Problem *problem, const Contact *contact) {
-    return problem_add_contact(step->tape, problem, step->model, step->frames, contact,
-                               &step->model->numbers[contact->rule->friction]);
+    Real friction = sliding_friction(step->tape, step->model, step->frames, contact);
+    friction.value *= step->simulation->luck.sliding;
+    return problem_add_contact(step->tape, problem, step->model, step->frames, contact, &friction);
 }
 
 // A compliant contact pushes with max(0, -stiffness gap - damping rate) while it overlaps.

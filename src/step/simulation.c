@@ -115,6 +115,7 @@ void simulation_reset(Simulation *simulation, double time) {
     }
     memset(state->paces, 0, (size_t)pace_count(simulation->model->scene) * sizeof(double));
     state->time = time;
+    simulation->luck = NO_LUCK;
     state->memories.count = 0;
     state->dissipated = state->work = state->surplus = 0;
     simulation->doubts = (Doubts){0};

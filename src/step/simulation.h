@@ -1,6 +1,7 @@
 // One thread's running copy of a scene: its model, its state and the stepper's workspace.
 #pragma once
 
+#include "base/random.h"
 #include "model/learned.h"
 #include "model/soft/nodes.h"
 #include "step/impulse/problem.h"
@@ -52,6 +53,14 @@ typedef struct {
     bool tied;        // impacts of different pairs at one instant, whose order would matter
 } Doubts;
 
+// What a sampled run has drawn, and draws from. Such a run is not differentiated.
+typedef struct {
+    double sliding; // 1; or a factor on all sliding friction
+    double impacts; // 0; or the relative deviation of each impact's coefficients
+    Random random;
+} Luck;
+#define NO_LUCK ((Luck){.sliding = 1})
+
 typedef struct Workspace Workspace;
 
 typedef struct {
@@ -68,6 +77,7 @@ typedef struct {
     bool watches_ranges; // that the networks were trained on
     Stray stray;         // the first, when they are watched
     Doubts doubts;
+    Luck luck; // simulation_reset clears it
     long impacts;
     double haste; // 1; or how many times further jointed and tumbling bodies may turn in a step
     Workspace *workspace;

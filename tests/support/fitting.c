@@ -22,12 +22,15 @@ static vv_recording *read_with(vv_context *context, const vv_scene *scene, const
     return recording;
 }
 
-static Fitted fit_with(const char *scene, const char *recording, const char *trajectories,
-                       double seconds) {
+Fitted fit_with(const char *scene, const char *recording, const char *trajectories, double seconds,
+                uint64_t seed) {
     Fitted fitted = {.context = vv_context_create()};
     double start = wall_seconds();
     vv_fit_options options = VV_FIT_DEFAULTS;
     options.time_limit = seconds;
+    vv_context_options seeded = VV_CONTEXT_DEFAULTS;
+    seeded.seed = seed;
+    require(fitted.context, vv_context_configure(fitted.context, &seeded));
     vv_scene *guess;
     require(fitted.context, vv_scene_read(fitted.context, scene, &guess));
     vv_recording *data = read_with(fitted.context, guess, recording, trajectories);
@@ -40,11 +43,11 @@ static Fitted fit_with(const char *scene, const char *recording, const char *tra
 }
 
 Fitted fit_files(const char *scene, const char *recording, const char *trajectories) {
-    return fit_with(scene, recording, trajectories, INFINITY);
+    return fit_with(scene, recording, trajectories, INFINITY, 0);
 }
 
 Fitted fit_within(double seconds, const char *scene, const char *recording) {
-    return fit_with(scene, recording, NULL, seconds);
+    return fit_with(scene, recording, NULL, seconds, 0);
 }
 
 vv_parameter fitted_parameter(const Fitted *fitted, const char *name) {
@@ -79,6 +82,38 @@ vv_error prediction_error(const Fitted *fitted, const char *start, double observ
     vv_recording_free(prediction);
     vv_recording_free(measured);
     return error;
+}
+
+static void count_held(const vv_recording *band, const vv_recording *measured, const char *column,
+                       double *share) {
+    Arena arena = {0};
+    const double *low = vv_recording_column(band, arena_format(&arena, "%s.q05", column));
+    const double *high = vv_recording_column(band, arena_format(&arena, "%s.q95", column));
+    const double *truth = vv_recording_column(measured, column),
+                 *predicted = vv_recording_column(band, "predicted");
+    double held = 0, count = 0;
+    for (size_t row = 0; row < vv_recording_row_count(band); row++) {
+        held += predicted[row] * (low[row] <= truth[row] && truth[row] <= high[row]);
+        count += predicted[row];
+    }
+    *share = held / count;
+    arena_free(&arena);
+}
+
+void band_coverage(const Fitted *fitted, const char *start, double observe, const char *truth,
+                   int samples, const char *const *columns, double *shares) {
+    vv_recording *past = read_with(fitted->context, fitted->scene, start, NULL), *band;
+    vv_recording *measured = read_with(fitted->context, fitted->scene, truth, NULL);
+    vv_predict_options options = VV_PREDICT_DEFAULTS;
+    options.observe = observe;
+    options.samples = samples;
+    require(fitted->context, vv_predict(fitted->context, fitted->scene, past, &options, &band));
+    assert_int_equal(vv_recording_row_count(band), vv_recording_row_count(measured));
+    for (int c = 0; columns[c]; c++)
+        count_held(band, measured, columns[c], &shares[c]);
+    vv_recording_free(past);
+    vv_recording_free(band);
+    vv_recording_free(measured);
 }
 
 static double difference(const vv_recording *prediction, const char *column,

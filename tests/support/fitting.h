@@ -12,6 +12,8 @@ typedef struct {
 } Fitted;
 
 // `trajectories` may be NULL.
+Fitted fit_with(const char *scene, const char *recording, const char *trajectories, double seconds,
+                uint64_t seed);
 Fitted fit_files(const char *scene, const char *recording, const char *trajectories);
 Fitted fit_within(double seconds, const char *scene, const char *recording);
 vv_parameter fitted_parameter(const Fitted *fitted, const char *name);
@@ -28,6 +30,9 @@ double swing_error(const Fitted *fitted, const char *start, double observe, cons
 // m: the median distance from the truth, at that row of each trajectory, of a body in 2D that is
 // predicted from the first row.
 double median_miss(const Fitted *fitted, const char *truth, const char *body, int row);
+// The share of the measured values of each column that the 90% band of so many samples holds.
+void band_coverage(const Fitted *fitted, const char *start, double observe, const char *truth,
+                   int samples, const char *const *columns, double *shares);
 void fitted_free(Fitted *fitted);
 
 // Two mass ratios, friction and restitution.

@@ -96,7 +96,8 @@ Shape geom_shape(const Geom *geom, Place link) {
                    real3(geom->kind->unbounded ? vec3_axis(2) : geom->size),
                    {real3(place.position), rotation(place.turn)},
                    false,
-                   geom->mesh};
+                   geom->mesh,
+                   real(0)};
 }
 
 Inertial geom_inertial(const Geom *geom) {

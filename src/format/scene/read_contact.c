@@ -6,21 +6,36 @@
 static const Use COEFFICIENT = {"", DOMAIN_NOT_NEGATIVE}, FRACTION = {"", DOMAIN_ZERO_TO_ONE};
 static const Use STIFFNESS = {"N/m", DOMAIN_POSITIVE}, DAMPING = {"N s/m", DOMAIN_NOT_NEGATIVE};
 
-// Overwrites what `node` writes. `extra_key` is the one key that only this kind of rule has.
-static bool read_rule(Reader *reader, const Node *node, const char *extra_key, ContactRule *rule) {
-    const Vocabulary keys = {.known = WORDS("friction", "restitution", "law", "stiffness",
-                                            "damping", "collide", extra_key)};
-    int law = (int)rule->law;
+// Overwrites what `node` writes. `own_keys` are those that only this kind of rule has.
+static bool read_rule(Reader *reader, const Node *node, const char *const own_keys[2],
+                      ContactRule *rule) {
+    const Vocabulary keys = {.known = WORDS("friction", "impact_friction", "restitution", "law",
+                                            "stiffness", "damping", "collide", own_keys[0],
+                                            own_keys[1])};
+    enum { CHOICE_NETWORK = LAW_COMPLIANT + 1 }; // the rigid law, with a learned correction
+    int law = -1;
     if (!read_choice(reader->source, node_get(node, "law"),
-                     (Vocabulary){WORDS("rigid", "compliant"), WORDS("network")}, &law))
+                     (Vocabulary){.known = WORDS("rigid", "compliant", "network")}, &law))
         return false;
-    rule->law = (ContactLaw)law;
+    if (law >= 0) {
+        rule->law = law == LAW_COMPLIANT ? LAW_COMPLIANT : LAW_RIGID;
+        rule->network = 0;
+    }
+    if (node_get(node, "friction")) // which then holds in impacts too
+        rule->impact_friction = 0;
     return expect_keys(reader->source, node, keys) &&
+           (law != CHOICE_NETWORK || add_contact_network(reader, node, rule)) &&
+           read_number(reader, node_get(node, "impact_friction"), COEFFICIENT,
+                       &rule->impact_friction) &&
            read_flag(reader->source, node_get(node, "collide"), &rule->collide) &&
            read_number(reader, node_get(node, "friction"), COEFFICIENT, &rule->friction) &&
            read_number(reader, node_get(node, "restitution"), FRACTION, &rule->restitution) &&
            read_number(reader, node_get(node, "stiffness"), STIFFNESS, &rule->stiffness) &&
            read_number(reader, node_get(node, "damping"), DAMPING, &rule->damping);
+}
+
+static void default_impact_friction(ContactRule *rule) {
+    rule->impact_friction = rule->impact_friction ? rule->impact_friction : rule->friction;
 }
 
 static bool add_defaults(Reader *reader, ContactRule *rule) {
@@ -75,9 +90,11 @@ bool read_contact(Reader *reader, const Node *contact) {
     Scene *scene = reader->scene;
     const Node *pairs = node_get(contact, "pairs");
     scene->contact.collide = true;
-    if (!read_rule(reader, contact, "pairs", &scene->contact) ||
+    if (!read_learned_parts(reader, node_get(contact, "learns")) ||
+        !read_rule(reader, contact, WORDS("pairs", "learns"), &scene->contact) ||
         !add_defaults(reader, &scene->contact) || !expect_list(reader->source, pairs))
         return false;
+    default_impact_friction(&scene->contact);
     scene->exception_count = pairs ? pairs->count : 0;
     if (!READER_NEW(reader, scene->exceptions, scene->exception_count))
         return false;
@@ -85,9 +102,10 @@ bool read_contact(Reader *reader, const Node *contact) {
     for (int i = 0; i < scene->exception_count; i++) {
         ContactRule *rule = &scene->exceptions[i];
         *rule = scene->contact;
-        if (!read_rule(reader, pairs->items[i], "between", rule) ||
+        if (!read_rule(reader, pairs->items[i], WORDS("between"), rule) ||
             !read_between(reader, pairs->items[i], false, rule->between))
             return false;
+        default_impact_friction(rule);
         if (rule->law == LAW_COMPLIANT)
             any_compliant = true;
         else
@@ -95,5 +113,5 @@ bool read_contact(Reader *reader, const Node *contact) {
     }
     if (!any_compliant)
         warn_of_idle_compliance(reader, contact);
-    return !pairs || check_pairs_differ(reader, pairs);
+    return (!pairs || check_pairs_differ(reader, pairs)) && add_shape_corrections(reader);
 }

@@ -55,6 +55,8 @@ static bool find_kind(Reader *reader, const Node *node, const ShapeKind **kind) 
     keys[count++] = "orientation";
     if (!*kind || (*kind)->unbounded)
         keys[count++] = "offset";
+    if (!*kind || has_edges(*kind))
+        keys[count++] = "rounding";
     if (!*kind || *kind == &SHAPE_MESH) {
         keys[count++] = "scale";
         keys[count++] = "up";
@@ -153,6 +155,8 @@ static bool read_part(Reader *reader, const Node *node, const SceneBody *body, S
                 ? read_mesh(reader, node, body, part)
                 : read_size(reader, node_get(node, part->kind->name), part)) &&
            read_number(reader, node_get(node, "offset"), (Use){"m", DOMAIN_ANY}, &part->offset) &&
+           read_number(reader, node_get(node, "rounding"), (Use){"m", DOMAIN_NOT_NEGATIVE},
+                       &part->rounding) &&
            read_placement(reader, node, &part->placement);
 }
 

@@ -41,11 +41,22 @@ bool read_markers(Reader *reader, const Node *markers);
 bool read_contact(Reader *reader, const Node *contact);
 bool read_forces(Reader *reader, const Node *forces);
 bool read_weights(Reader *reader, const Node *weights);
+bool read_variants(Reader *reader, const Node *list);
+bool read_uncertainty(Reader *reader, const Node *node);
 bool read_recording_rules(Reader *reader, const Node *recording);
 
 // read_bodies.c
 // Adds zeroed bodies after those that are written.
 bool append_bodies(Reader *reader, int count);
+
+// read_corrections.c
+bool read_learned_parts(Reader *reader, const Node *list); // before any rule
+bool add_contact_network(Reader *reader, const Node *node, ContactRule *rule);
+bool add_shape_corrections(Reader *reader); // once every rule is read
+
+// read_ensemble.c
+// Gives the body numbers for the shift of its centre of mass, unless it has them.
+bool add_shift(Reader *reader, SceneBody *body);
 
 // read_forces.c
 // The term's `of`: what `read_member` makes of each name, or by default every free body.

@@ -82,6 +82,8 @@ static const struct {
     {"joints", read_joints, false},
     {"forces", read_forces, false},
     {"weights", read_weights, true},
+    {"variants", read_variants, false},
+    {"uncertainty", read_uncertainty, false},
     {"camera", read_camera, false},
     {"recording", read_recording_rules, false},
 };

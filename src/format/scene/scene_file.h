@@ -36,7 +36,9 @@ typedef struct {
     int number_count;
     const StartChange *starts;
     int start_count;
-    const double *weights; // NULL: they stay in their file
+    const double *weights;    // NULL: they stay in their file
+    const Variants *variants; // NULL: the block stays as it is
+    const Scatter *scatter;   // the same
 } SceneChanges;
 
 bool scene_write_changed(Context *context, const Scene *scene, const SceneChanges *changes,

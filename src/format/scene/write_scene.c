@@ -9,6 +9,7 @@
 #include "format/scene/scene_file.h"
 #include "format/scene/stored_scene.h"
 #include "format/scene/weight_file.h"
+#include "format/scene/write_ensemble.h"
 #include "format/yaml/editor.h"
 #include "model/abstract.h"
 
@@ -281,6 +282,11 @@ static bool write_changes(Writer *writer, const SceneChanges *changes, const cha
         if (!write_number(writer, &changes->numbers[i]))
             return false;
     write_starts(writer, changes);
+    if (changes->variants)
+        write_variants(&writer->editor, scene, changes->variants);
+    if (changes->scatter)
+        write_uncertainty(&writer->editor, scene, changes->scatter,
+                          changes->variants ? changes->variants : &scene->variants);
     const char *weight_path = NULL;
     if (!write_groups(writer, changes) || !move_paths(writer, path) ||
         !name_weights(writer, changes->weights, path, &weight_path))
@@ -333,7 +339,9 @@ bool scene_write_fitted(Context *context, const Scene *scene, const Fit *fit, co
     if (written) {
         SceneChanges changes = {.numbers = numbers,
                                 .number_count = list_fitted(scene, fit, means, numbers),
-                                .weights = fit->weights};
+                                .weights = fit->weights,
+                                .variants = fit->variants,
+                                .scatter = fit->scatter};
         written = scene_write_changed(context, scene, &changes, path);
     }
     arena_free(&arena);

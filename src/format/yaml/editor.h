@@ -21,7 +21,7 @@ typedef struct {
 bool editor_open(Context *context, Editor *editor, const Document *document);
 void editor_close(Editor *editor);
 
-// `value` is YAML on one line. A later call for the same node or key wins.
+// `value` is a YAML scalar or in flow style. A later call for the same node or key wins.
 void editor_replace(Editor *editor, const Node *node, const char *value);
 // Replaces the key's value, or adds the key. `map` may be a null scalar.
 void editor_set(Editor *editor, const Node *map, const char *key, const char *value);

@@ -1,7 +1,7 @@
 // Where the bodies are, from whichever columns a recording has. Nothing is simulated: a body is
 // placed by its own pose; or by a joint to one that is placed; or by the best fit to its measured
 // points and to the joints that hold it.
-#include "kinematics/rigid_fit.h"
+#include "math/rigid_fit.h"
 #include "model/joint.h"
 #include "model/soft/soft_body.h"
 #include "report/stage/series.h"

@@ -1,6 +1,6 @@
 #include "report/stage/series.h"
 
-#include "kinematics/rigid_fit.h"
+#include "math/rigid_fit.h"
 
 // False when no cell was measured.
 static bool bridge(const Take *take, double *cells, ptrdiff_t stride) {

@@ -89,6 +89,14 @@ function summary({ fit, names, trial }) {
           `${networks.filter((own) => own.active).length} of ${networks.length}`,
           count(weights, "weight", "weights"),
         ),
+      fit.contact &&
+        tile(
+          "Contact law",
+          fit.contact.learned ? "learned" : "plain",
+          fit.contact.forecasts
+            ? `the learned one had ${Math.round(100 * fit.contact.error_ratio)}% of the plain one's held-out error`
+            : "learning one needs five trajectories, and time",
+        ),
       errorKinds(trial).map((kind) =>
         tile(
           `${kind.name} error, ${trial.heldOut ? "held out" : "open loop"}`,
