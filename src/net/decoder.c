@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "math/dense.h"
+#include "math/pack.h"
 
 // Each array of numbers here is [1 + directions][width]: the values, then their slopes by each z.
 
@@ -60,53 +61,57 @@ static ScrewTerms screw_terms(double s) {
     return terms;
 }
 
-static void set_column(double *map, int column, Vec3 a) {
-    for (int row = 0; row < 3; row++)
-        map[4 * row + column] = AXIS(a, row);
+// The rows of a map, so that its four columns are worked at once.
+typedef struct {
+    Quad x, y, z;
+} Rows;
+
+STAGE Rows cross_rows(const double w[3], Rows u) {
+    return (Rows){w[1] * u.z - w[2] * u.y, w[2] * u.x - w[0] * u.z, w[0] * u.y - w[1] * u.x};
+}
+
+STAGE Rows add_rows(Rows a, Quad factors, Rows b) {
+    return (Rows){a.x + factors * b.x, a.y + factors * b.y, a.z + factors * b.z};
+}
+
+// A term for the three axes, and the next for the shift.
+STAGE Quad by_column(const double *terms) {
+    return (Quad){terms[0], terms[0], terms[0], terms[1]};
 }
 
 // Each column is u + p w x u + q w x (w x u): u is an axis or, for the shift, the velocity.
-static void screw(const double *twist, int twist_stride, int directions, double *map, int stride) {
-    Vec3 w = vec3(twist[0], twist[1], twist[2]);
-    ScrewTerms terms = screw_terms(vec3_dot(w, w));
-    for (int column = 0; column < 4; column++) {
-        bool is_shift = column == 3;
-        Vec3 u = is_shift ? vec3(twist[3], twist[4], twist[5]) : vec3_axis(column);
-        Vec3 once = vec3_cross(w, u), twice = vec3_cross(w, once);
-        double p = terms.value[is_shift], q = terms.value[is_shift + 1];
-        set_column(map, column, vec3_add_scaled(vec3_add_scaled(u, p, once), q, twice));
-        for (int d = 1; d <= directions; d++) {
-            const double *change = &twist[d * twist_stride];
-            Vec3 dw = vec3(change[0], change[1], change[2]);
-            Vec3 du = is_shift ? vec3(change[3], change[4], change[5]) : vec3(0, 0, 0);
-            Vec3 d_once = vec3_add(vec3_cross(dw, u), vec3_cross(w, du));
-            Vec3 d_twice = vec3_add(vec3_cross(dw, once), vec3_cross(w, d_once));
-            double ds = 2 * vec3_dot(w, dw);
-            Vec3 sum = vec3_add_scaled(vec3_add_scaled(du, p, d_once), q, d_twice);
-            sum = vec3_add_scaled(sum, ds * terms.slope[is_shift], once);
-            sum = vec3_add_scaled(sum, ds * terms.slope[is_shift + 1], twice);
-            set_column(&map[d * stride], column, sum);
-        }
+HOT_LOOP static void screw(const double *w, int twist_stride, int directions, double *map,
+                           int stride) {
+    ScrewTerms terms = screw_terms(dense_dot(w, w, 3));
+    Quad p = by_column(terms.value), q = by_column(terms.value + 1), ones = {1, 1, 1, 1};
+    Rows u = {{1, 0, 0, w[3]}, {0, 1, 0, w[4]}, {0, 0, 1, w[5]}};
+    Rows once = cross_rows(w, u), twice = cross_rows(w, once);
+    *(Rows *)map = add_rows(add_rows(u, p, once), q, twice);
+    for (int d = 1; d <= directions; d++) {
+        const double *dw = &w[d * twist_stride];
+        Rows du = {{0, 0, 0, dw[3]}, {0, 0, 0, dw[4]}, {0, 0, 0, dw[5]}};
+        Rows d_once = add_rows(cross_rows(dw, u), ones, cross_rows(w, du));
+        Rows d_twice = add_rows(cross_rows(dw, once), ones, cross_rows(w, d_once));
+        double ds = 2 * (w[0] * dw[0] + w[1] * dw[1] + w[2] * dw[2]);
+        Rows sum = add_rows(add_rows(du, p, d_once), q, d_twice);
+        sum = add_rows(sum, ds * by_column(terms.slope), once);
+        *(Rows *)&map[d * stride] = add_rows(sum, ds * by_column(terms.slope + 1), twice);
     }
 }
 
-// sum += outer inner, where inner's fourth row is (0, 0, 0, last).
-static void add_product(const double *outer, const double *inner, double last, double *sum) {
-    for (int row = 0; row < 3; row++) {
-        for (int k = 0; k < 3; k++)
-            for (int column = 0; column < 4; column++)
-                sum[4 * row + column] += outer[4 * row + k] * inner[4 * k + column];
-        sum[4 * row + 3] += outer[4 * row + 3] * last;
-    }
+// A row of outer inner, where inner's fourth row is (0, 0, 0, last).
+STAGE Quad times_rows(const double outer[4], Rows inner, double last) {
+    return outer[0] * inner.x + outer[1] * inner.y + outer[2] * inner.z +
+           outer[3] * (Quad){0, 0, 0, last};
 }
 
-static void carry(const double *parent, double *map, int directions, int stride) {
-    for (int d = directions; d >= 0; d--) {
-        double sum[MAP_NUMBERS] = {0};
-        add_product(&parent[d * stride], map, 1, sum);
-        if (d > 0)
-            add_product(parent, &map[d * stride], 0, sum);
-        memcpy(&map[d * stride], sum, sizeof sum);
+HOT_LOOP static void carry(const double *parent, double *map, int directions, int stride) {
+    Rows own = *(Rows *)map;
+    for (int d = 0; d <= directions; d++) {
+        Rows change = d ? *(Rows *)&map[d * stride] : (Rows){0};
+        for (int row = 0; row < MAP_NUMBERS; row += 4)
+            *(Quad *)&map[d * stride + row] =
+                times_rows(&parent[d * stride + row], own, 1) + times_rows(&parent[row], change, 0);
     }
 }
 
