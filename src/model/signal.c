@@ -1,6 +1,7 @@
 #include "model/signal.h"
 
 #include "model/joint.h"
+#include "model/soft/soft_body.h"
 
 typedef struct {
     const char *suffixes[2][4]; // in 2D and in 3D
@@ -26,7 +27,7 @@ static bool add_signals(Arena *arena, const Scene *scene, Signal owner, Signals 
     for (const SignalForm *form = FORMS; form < FORMS + FORM_COUNT; form++) {
         bool applies = body ? (body->spins || !form->needs_spin) &&
                                   (body->motion == MOTION_FREE || !form->needs_free_body ||
-                                   (body->soft && form->kind == SIGNAL_FORCE))
+                                   (body->soft && (form->kind == SIGNAL_FORCE || body->soft->latent)))
                             : !form->needs_body;
         const char *const *suffixes = form->suffixes[scene->dimensions == 3];
         if (!applies || !suffixes[0])

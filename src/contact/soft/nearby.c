@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 static const double MARGIN = 0.4; // of the least spacing
+static const double FORESIGHT = 0.5; // of the margin: how much sooner a thin part is felt
 enum { MOST_EDGE_BEADS = 4096 };
 
 typedef struct {
@@ -193,7 +194,7 @@ static bool find_on_part(const Search *search, const SoftBody *soft, const Shape
     const SoftSurface *surface = &soft->surface;
     bool is_plane = shape->kind->unbounded;
     if (!is_plane && part->inner_radius < soft->lattice.spacing / 2)
-        pair.foresight = search->margin / 2;
+        pair.foresight = FORESIGHT * search->margin;
     Vec3 normal = quat_apply(shape->pose.rotation.value, shape->size.value);
     Quat undo = quat_inverse(shape->pose.rotation.value);
     double radius = radius_of(search, soft), reach = radius + search->margin + pair.foresight;
@@ -251,7 +252,7 @@ static bool find_with_rigid(const Search *search, const SoftBody *soft, int rigi
 
         if (!box_is_within(&search->bounds[index_of(search, soft)], shape.pose.position.value,
                            body->parts[p].outer_radius + radius_of(search, soft) +
-                               1.5 * search->margin))
+                               (1 + FORESIGHT) * search->margin))
             continue;
         if (!find_on_part(search, soft, &shape, &body->parts[p],
                           (NearPair){PROBES_ON_PART, soft->body, rigid, p, .rule = rule}) ||
@@ -289,7 +290,7 @@ static Ball bound(const Search *search, int body) {
     const SoftBody *soft = search->model->scene->bodies[body].soft;
     if (!soft)
         return (Ball){search->frames[body].pose.position.value,
-                      search->model->bodies[body].radius + 1.5 * search->margin};
+                      search->model->bodies[body].radius + (1 + FORESIGHT) * search->margin};
     const Vec3 *positions = positions_of(search, soft).values;
     Box box = {*positions, *positions};
     for (int p = 0; p < soft->surface.node_count; p++)

@@ -134,6 +134,11 @@ static bool read_make(Reader *reader, const Node *node, SoftBody *soft, LatentBo
     if (node_get(node, "stiffness") && !node_get(node, "material"))
         return FAIL_AT(reader->source, node_get(node, "stiffness"),
                        "this scales the body's material, and it has none; add `material`");
+    if (!read_flag(reader->source, node_get(node, "solid"), &latent->is_solid))
+        return false;
+    if (latent->is_solid && !node_get(node, "material"))
+        return FAIL_AT(reader->source, node_get(node, "solid"),
+                       "this puts the body's mass in its material, and it has none; add `material`");
     if (node_get(node, "density") && !(latent->mesh->moments.volume > 0))
         return FAIL_AT(reader->source, node_get(node, "density"),
                        "this mesh encloses no volume; write `mass` instead");
@@ -177,7 +182,7 @@ bool read_latent_body(Reader *reader, const Node *node, SceneBody *body) {
     if (!expect_keys(
             reader->source, node,
             (Vocabulary){.known = WORDS("kind", "shape", "kinematics", "modes", "pose", "mass",
-                                        "density", "material", "stiffness", "damping", "nodes",
+                                        "density", "material", "stiffness", "damping", "nodes", "solid",
                                         "position", "orientation", "velocity", "spin")}) ||
         !require_key(reader->source, node, "shape", "{mesh: FILE}") ||
         !require_key(reader->source, node, "kinematics", "builtin") ||

@@ -18,8 +18,8 @@ typedef struct {
     int freedoms;   // as many as the poses may have
 } Problem;
 
-static int autoencoder_width(int modes) {
-    return modes > 3 ? 128 : 32 * modes;
+int autoencoder_width(int modes) {
+    return modes > 3 ? MOST_HIDDEN : 32 * modes;
 }
 
 static int half_size(int inputs, int width, int outputs) {
@@ -42,7 +42,7 @@ static int skipped(const KnownMesh *known) {
 }
 
 // Weak components are not whitened all the way, lest their noise drown the rest.
-static double unit_of(const KnownMesh *known, int component) {
+double autoencoder_unit(const KnownMesh *known, int component) {
     return larger(known->spreads[component], 0.1);
 }
 
@@ -52,7 +52,7 @@ static Tensor *encode(Trace *trace, const KnownMesh *known, const Tensor *scores
     if (!scaled)
         return NULL;
     for (int i = 0; i < scores->rows * count; i++)
-        scaled->values[i] = scores->values[i] / unit_of(known, i % count);
+        scaled->values[i] = scores->values[i] / autoencoder_unit(known, i % count);
     trace->used = half_size(known->modes, width, count);
     Tensor *z = run_half(trace, scaled, width, known->modes);
     for (int row = 0; z && row < z->rows; row++)
@@ -67,7 +67,7 @@ static Tensor *decode(Trace *trace, const KnownMesh *known, const Tensor *z) {
     for (int row = 0; z && scores && row < z->rows; row++)
         for (int k = 0; k < skipped(known); k++)
             scores->values[row * scores->columns + k] +=
-                unit_of(known, k) * z->values[row * z->columns + k];
+                autoencoder_unit(known, k) * z->values[row * z->columns + k];
     return scores;
 }
 
@@ -138,7 +138,7 @@ static double shard_loss(const void *data, Trace *trace, Random *random) {
     for (int i = 0; i < SHARD_ROWS * modes; i++) {
         int row = i / modes, k = i % modes;
         if (k < skipped(known))
-            z->slopes[i] += unit_of(known, k) * made->slopes[row * count + k];
+            z->slopes[i] += autoencoder_unit(known, k) * made->slopes[row * count + k];
         z->slopes[i] *= k < kept[row];
     }
     trace_pull(&encoding);
@@ -187,6 +187,18 @@ static void find_neighbors(const Components *components, int frame, int wanted, 
 bool autoencoder_train(Context *context, Arena *arena, const Components *components,
                        const Session *session, KnownMesh *known) {
     int frames = components->frame_count, size = autoencoder_size(known->modes, components->count);
+    bool is_new = !known->network, is_gentle;
+    if (is_new) {
+        known->code_count = frames;
+        known->network = ARENA_NEW(arena, float, size);
+        known->codes = ARENA_NEW(arena, double, frames * known->modes);
+        if (!known->network || !known->codes ||
+            !gentle_fit(components, known, &is_gentle))
+            return FAIL_MEMORY(context);
+        known->schedule.finished = is_gentle;
+        if (is_gentle)
+            return true;
+    }
     Arena own = {0};
     // A turn needs two components, and a blend of poses that are far apart cuts across its arc.
     int freedoms = (int)smaller(known->modes, ceil(components->count / 2.));
@@ -196,15 +208,9 @@ bool autoencoder_train(Context *context, Arena *arena, const Components *compone
     problem.neighbors = ARENA_TAKE(&own, int, frames *problem.neighbor_count);
     double *distances = ARENA_TAKE(&own, double, frames);
     Random random = random_stream(context->seed, UINT64_MAX);
-    bool is_new = !known->network;
-    if (is_new) {
-        known->code_count = frames;
-        known->network = ARENA_TAKE(arena, float, size);
-        known->codes = ARENA_TAKE(arena, double, frames * known->modes);
-    }
     // One thread: a step is so short that others would mostly wait.
     Adam adam = {known->network, size, 2, 1, 0.01, shard_loss, .problem = &problem};
-    bool done = (problem.neighbors && distances && known->network && known->codes &&
+    bool done = (problem.neighbors && distances &&
                  adam_start(&own, &adam) && find_codes(&problem, is_new ? &random : NULL)) ||
                 FAIL_MEMORY(context);
     for (int frame = 0; done && frame < frames; frame++)
@@ -228,7 +234,7 @@ bool autoencoder_layers(Arena *arena, const KnownMesh *known, int modes, Decoder
     for (int i = 0; i < size; i++)
         weights[i] = known->network[i];
     for (int k = 0; k < modes && k < count; k++)
-        skip[k * count + k] = unit_of(known, k);
+        skip[k * count + k] = autoencoder_unit(known, k);
     for (int k = 0; k < AUTOENCODER_LAYERS; k++) {
         bool is_last = k == AUTOENCODER_LAYERS - 1;
         int outputs = is_last ? count : width;

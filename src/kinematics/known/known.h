@@ -5,7 +5,7 @@
 #include "kinematics/kinematics.h"
 #include "kinematics/schedule.h"
 
-enum { MOST_COMPONENTS = 96, AUTOENCODER_LAYERS = 3 };
+enum { MOST_COMPONENTS = 96, AUTOENCODER_LAYERS = 3, MOST_HIDDEN = 128 };
 
 // Principal components of the displacements from the rest shape, in half diagonals of its box.
 typedef struct {
@@ -21,11 +21,19 @@ bool components_find(Arena *arena, const Poses *poses, Components *components);
 bool skin_fit(Arena *arena, const Components *components, Stop stop, double deadline,
               KnownMesh *known);
 
+// Of each hidden layer.
+int autoencoder_width(int modes);
+// Of a component, by a unit of the mode that is added to it.
+double autoencoder_unit(const KnownMesh *known, int component);
 // The number of weights.
 int autoencoder_size(int modes, int component_count);
 // Starts the network and the codes, or goes on from where they are.
 bool autoencoder_train(Context *context, Arena *arena, const Components *components,
                        const Session *session, KnownMesh *known);
+
+// Fills the codes and the decoding half of the network, both from zeros, without training. `*fits`
+// says whether the poses are of the kind that this serves. False: out of memory.
+bool gentle_fit(const Components *components, KnownMesh *known, bool *fits);
 
 // From the first `modes` of z to the scores. False: out of memory.
 bool autoencoder_layers(Arena *arena, const KnownMesh *known, int modes, DecoderLayer *layers);

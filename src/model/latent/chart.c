@@ -1,27 +1,9 @@
 #include "model/latent/chart.h"
 
 #include "math/dense.h"
+#include "math/pack.h"
 
 #include <cblas.h>
-
-enum { WORTH_A_CALL = 20000 }; // multiplications
-
-HOT_LOOP void multiply_rows(const double *a, int a_count, const double *b, int b_count, int length,
-                            double *out) {
-    if (a_count > 1 && b_count > 1 && (double)a_count * b_count * length > WORTH_A_CALL) {
-        cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasTrans, a_count, b_count, length, 1, a, length,
-                    b, length, 0, out, b_count);
-        return;
-    }
-    for (ptrdiff_t i = 0; i < a_count; i++)
-        for (ptrdiff_t j = 0; j < b_count; j++) {
-            double sum = 0;
-#pragma omp simd reduction(+ : sum)
-            for (int k = 0; k < length; k++)
-                sum += a[i * length + k] * b[j * length + k];
-            out[i * b_count + j] = sum;
-        }
-}
 
 bool chart_scratch_create(Arena *arena, const LatentBody *body, ChartScratch *scratch) {
     size_t modes = (size_t)body->decoder->modes;
@@ -102,6 +84,25 @@ static void cross_columns(const Chart *chart, int axis, const double *columns, d
     }
 }
 
+// out = sets Gram, which is symmetric
+static void weigh_sets(const Chart *chart, const double *sets, int count, double *out) {
+    int columns = chart->body->columns;
+    cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, 3 * count, columns, columns, 1, sets,
+                columns, chart->body->gram, columns, 0, out, columns);
+}
+
+// A move's weighted slope is the centre of mass's basis, and a turn's is a cross product.
+static void weigh_frame(const Chart *chart) {
+    size_t count = (size_t)chart->body->columns;
+    double weighted[3 * MOST_COLUMNS];
+    weigh_sets(chart, chart->columns, 1, weighted);
+    for (int axis = 0; axis < 3; axis++) {
+        memcpy(set_of(chart, chart->weighted, axis) + (size_t)axis * count, chart->body->mean,
+               count * sizeof(double));
+        cross_columns(chart, axis, weighted, set_of(chart, chart->weighted, 3 + axis));
+    }
+}
+
 static void find_slopes(Chart *chart) {
     const LatentBody *body = chart->body;
     int n = chart->freedoms, first = first_freedom(body);
@@ -112,8 +113,10 @@ static void find_slopes(Chart *chart) {
     for (int m = 0; m < body->decoder->modes; m++)
         turn_maps(chart, &turn, set_of(chart, chart->scratch->maps, 1 + m),
                   set_of(chart, chart->slopes, FRAME_FREEDOMS + m));
-    multiply_rows(set_of(chart, chart->slopes, first), 3 * (n - first), body->gram, body->columns,
-                  body->columns, set_of(chart, chart->weighted, first));
+    if (!body->weld)
+        weigh_frame(chart);
+    weigh_sets(chart, set_of(chart, chart->slopes, FRAME_FREEDOMS), n - FRAME_FREEDOMS,
+               set_of(chart, chart->weighted, FRAME_FREEDOMS));
     multiply_rows(set_of(chart, chart->weighted, first), n - first, chart->slopes, n, chart->length,
                   &chart->mass[(ptrdiff_t)first * n]);
     for (int i = FRAME_FREEDOMS; i < n; i++)
@@ -207,6 +210,35 @@ void chart_place(const Chart *chart, const double *bases, int count, Vec3 *posit
         multiply_rows(bases, count, chart->columns, 3, chart->body->columns, (double *)positions);
     for (int i = 0; positions && i < count; i++)
         positions[i] = vec3_add(positions[i], chart->at.position);
+}
+
+// Each point blends the handles' maps, and needs no basis.
+HOT_LOOP static void blend_maps(const LatentBody *body, const double *columns, int stride,
+                                Vec3 origin, Vec3 *out) {
+    ptrdiff_t handles = body->decoder->handle_count;
+    Quad maps[MOST_HANDLES][3];
+    for (ptrdiff_t b = 0; b < handles; b++)
+        for (int k = 0; k < MAP_NUMBERS; k++)
+            maps[b][k / 4][k % 4] = columns[k * handles + b];
+    for (ptrdiff_t p = 0; p < body->mesh->point_count; p += stride) {
+        const double *weights = &body->decoder->weights[p * handles];
+        Vec3 at = body->mesh->points[p];
+        Quad x = {0}, y = {0}, z = {0};
+        for (ptrdiff_t b = 0; b < handles; b++) {
+            x += weights[b] * maps[b][0];
+            y += weights[b] * maps[b][1];
+            z += weights[b] * maps[b][2];
+        }
+        *out++ = vec3_add(origin, vec3(vec3_dot(quad_vector(x), at) + x[3],
+                                       vec3_dot(quad_vector(y), at) + y[3],
+                                       vec3_dot(quad_vector(z), at) + z[3]));
+    }
+}
+
+void chart_place_mesh(const Chart *chart, int stride, Vec3 *positions, Vec3 *velocities) {
+    blend_maps(chart->body, chart->columns, stride, chart->at.position, positions);
+    if (velocities)
+        blend_maps(chart->body, chart->flow, stride, vec3(0, 0, 0), velocities);
 }
 
 void chart_add_point_square(const Chart *chart, const double *basis, FreedomMatrix sum) {

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "model/latent/latent_body.h"
+#include "model/latent/products.h"
 
 typedef struct {
     Vec3 position;
@@ -55,13 +56,12 @@ void chart_find_columns(const Chart *chart, const Configuration *at, double *col
 Configuration configuration_moved(const LatentBody *body, const Configuration *from,
                                   const double *step);
 
-// out[i][j] = a[i] . b[j], for rows of this length.
-void multiply_rows(const double *a, int a_count, const double *b, int b_count, int length,
-                   double *out);
-
 // In the world. Either result may be NULL; velocities need the rates to be set.
 void chart_place(const Chart *chart, const double *bases, int count, Vec3 *positions,
                  Vec3 *velocities);
+
+// The same of every `stride`th point of the mesh. Only `velocities` may be NULL.
+void chart_place_mesh(const Chart *chart, int stride, Vec3 *positions, Vec3 *velocities);
 
 // `slopes` is [freedom]: how the point moves with each.
 static inline void chart_point_slopes(const Chart *chart, const double *basis, Vec3 *slopes) {

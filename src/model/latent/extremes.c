@@ -46,8 +46,7 @@ static void take_shape(Reach *reach, bool at_rest) {
                       : body->low[m] + (body->high[m] - body->low[m]) *
                                            clamp(random_uniform(&reach->random, -0.5, 1.5), 0, 1);
     chart_make(reach->chart, &at, false);
-    for (int p = 0; p < body->mesh->point_count; p += reach->stride)
-        reach->tried[p / reach->stride] = place_point(reach->chart, p);
+    chart_place_mesh(reach->chart, reach->stride, reach->tried, NULL);
     for (int k = 0; k < reach->count; k++)
         reach->nodes[k] = place_point(reach->chart, reach->points[k]);
 }

@@ -4,7 +4,7 @@
 #include <cblas.h>
 
 enum { BLOCK_ROWS = 256, MOST_POSE_POINTS = 1000 };
-enum { USUAL_NODES = 300, FEWEST_MATCHED = 60, MOST_MATCHED = 1700 };
+enum { USUAL_NODES = 300, FEWEST_MATCHED = 60, MOST_MATCHED = 1700, MOST_LEVELS = 200 };
 
 // Over its whole range, each mode has at least this share of the strongest one's inertia.
 static const double TRACE = 1e-4;
@@ -102,6 +102,23 @@ static bool sum_gram(Arena *scratch, LatentBody *latent) {
     return true;
 }
 
+static bool move_mass_to_nodes(Arena *scratch, LatentBody *latent, const Lattice *lattice) {
+    ptrdiff_t columns = latent->columns;
+    GramSum sum = {latent, ARENA_TAKE(scratch, double, (lattice->node_count * columns)),
+                   lattice->node_count};
+    if (!sum.rows)
+        return false;
+    memset(latent->gram, 0, (size_t)(columns * columns) * sizeof(double));
+    memset(latent->mean, 0, (size_t)columns * sizeof(double));
+    for (ptrdiff_t k = 0; k < lattice->node_count * columns; k++) {
+        double share = lattice->shares[k / columns];
+        sum.rows[k] = sqrt(share) * latent->bases[k];
+        latent->mean[k % columns] += share * latent->bases[k];
+    }
+    flush_rows(&sum);
+    return true;
+}
+
 static Configuration at_rest(const LatentBody *latent) {
     Configuration at = {.turn = quat_identity()};
     memcpy(at.z, latent->decoder->rest, sizeof at.z);
@@ -119,8 +136,10 @@ static void find_ranges(LatentBody *latent, Chart *chart) {
         spans[m] = pow(latent->high[m] - latent->low[m], 2);
         strongest = larger(strongest, spans[m] * chart->mass[i * chart->freedoms + i]);
     }
-    for (int m = 0; m < decoder->modes; m++)
+    for (int m = 0, i = FRAME_FREEDOMS; m < decoder->modes; m++, i++) {
         latent->trace[m] = TRACE * strongest / spans[m];
+        latent->strengths[m] = sqrt(TRACE + spans[m] * chart->mass[i * chart->freedoms + i] / strongest);
+    }
     chart->is_made = false;
 }
 
@@ -142,9 +161,32 @@ static bool find_start(Arena *scratch, LatentBody *latent, Chart *chart, const V
     return true;
 }
 
-// A mesh of even triangles may be a soft body's surface, and a lattice that is as fine has that
-// body's stiffness.
-static int matching_node_count(const LatentBody *latent) {
+// How many values a coordinate of the mesh's points takes, up to `most`.
+static int count_levels(const Mesh *mesh, int axis, double apart, int most) {
+    int count = 0;
+    for (double level = -INFINITY; level < INFINITY && count <= most; count++) {
+        double above = level + apart;
+        level = INFINITY;
+        for (int p = 0; p < mesh->point_count; p++)
+            if (AXIS(mesh->points[p], axis) > above)
+                level = smaller(level, AXIS(mesh->points[p], axis));
+    }
+    return count - 1;
+}
+
+// Of the grid whose surface the mesh's points are, with or without its inner nodes; or 0.
+static int grid_node_count(const Mesh *mesh) {
+    double all = 1, inner = 1, apart = 1e-4 * cbrt(fabs(mesh->moments.volume));
+    for (int axis = 0; mesh->point_count <= MOST_MATCHED && axis < 3; axis++) {
+        int levels = count_levels(mesh, axis, apart, MOST_LEVELS);
+        all *= levels;
+        inner *= levels - 2;
+    }
+    return mesh->point_count == all || mesh->point_count == all - inner ? (int)all : 0;
+}
+
+// Of the lattice whose surface the mesh may be, if its triangles are even; or 0.
+static int even_node_count(const LatentBody *latent) {
     const Mesh *mesh = latent->mesh;
     double on_surface = mesh->triangle_count / 2.0, pitch = sqrt(latent->area / on_surface);
     double count = latent->volume / pow(pitch, 3) + on_surface / 2 + sqrt(2 * on_surface);
@@ -154,8 +196,17 @@ static int matching_node_count(const LatentBody *latent) {
         mean += area / mesh->triangle_count;
         largest = larger(largest, area);
     }
-    return count < FEWEST_MATCHED || count > MOST_MATCHED || largest > UNEVEN * mean ? USUAL_NODES
-                                                                                     : (int)count;
+    return count <= MOST_MATCHED && largest <= UNEVEN * mean ? (int)count : 0;
+}
+
+// A mesh that was learned from its own poses may be a soft body's surface, and a lattice that is as
+// fine has that body's stiffness. Only a decoder that has not seen the mesh chains screws.
+static int matching_node_count(const LatentBody *latent) {
+    if (latent->decoder->layers->parents)
+        return USUAL_NODES;
+    int count = grid_node_count(latent->mesh);
+    count = count ? count : even_node_count(latent);
+    return count < FEWEST_MATCHED || count > MOST_MATCHED ? USUAL_NODES : count;
 }
 
 // The material is relaxed in the decoder's own rest shape, which is not quite the mesh.
@@ -174,7 +225,7 @@ static LatticeResult fill_with_nodes(Arena *arena, Arena *scratch, Chart *chart,
     Configuration rest = at_rest(latent);
     chart_make(chart, &rest, false);
     chart_place(chart, latent->bases, lattice->node_count, lattice->nodes, NULL);
-    return soft_body_prepare(arena, soft) && latent_relax_inside(arena, scratch, chart, soft)
+    return soft_body_prepare(arena, soft) && latent_relax_inside(arena, scratch, chart, soft) && (!latent->is_solid || move_mass_to_nodes(scratch, latent, lattice))
                ? LATTICE_MADE
                : LATTICE_NO_MEMORY;
 }

@@ -24,16 +24,18 @@ typedef struct LatentBody {
     Vec3 offset;            // and then a move
     const SceneJoint *weld; // that holds its frame, or NULL
     double poisson;         // of the solid that its inner nodes are relaxed in
+    bool is_solid;          // its mass is in its material's nodes, and not on its surface
     NumberId damping;       // 1/s
     NumberId learned_losses[LOSS_COUNT]; // logarithms; 0 without a `dissipation` term
 
     // What latent_body_prepare derives.
     int freedoms, columns;
     double area, volume;      // m^2, m^3
-    double *gram;             // [column][column]: the mean over the surface of basis basis'
+    double *gram;             // [column][column]: the mean over its mass of basis basis'
     double *mean;             // [column]: the basis of the centre of mass
     double *bases;            // [node][column]
     double trace[MOST_MODES]; // m^2: an inertia of each mode alone, so that weak ones stay tame
+    double strengths[MOST_MODES]; // how far its range moves the body, over the most that any does
     double start[MOST_MODES];
     double low[MOST_MODES], high[MOST_MODES];
 } LatentBody;

@@ -1,6 +1,5 @@
 #include "model/latent/latent_state.h"
 
-enum { BLOCK_POINTS = 32 };
 static const double CONTACT_SHARE = 0.15;
 
 bool latent_model_create(Arena *arena, Tissue *tissue) {
@@ -185,16 +184,9 @@ Real3 latent_mesh_point(Tape *tape, const Latent *latent, int point, bool is_rat
 }
 
 void latent_mesh_points(const Latent *latent, Vec3 *positions, Vec3 *velocities) {
-    const LatentBody *body = latent->body;
     Chart *chart = latent_chart(NULL, latent);
-    double bases[BLOCK_POINTS * MOST_COLUMNS];
     chart_set_rates(chart, latent->state->rates, false);
-    for (int first = 0; first < body->mesh->point_count; first += BLOCK_POINTS) {
-        int count = (int)smaller(BLOCK_POINTS, body->mesh->point_count - first);
-        for (int k = 0; k < count; k++)
-            point_basis(body, first + k, &bases[(ptrdiff_t)k * body->columns]);
-        chart_place(chart, bases, count, positions + first, velocities + first);
-    }
+    chart_place_mesh(chart, 1, positions, velocities);
 }
 
 void latent_place_nodes(const Latent *latent) {

@@ -13,6 +13,9 @@ typedef struct {
 
     // The material's pace, in steps a second, and the box of shapes that it was measured in.
     double pace, low[MOST_MODES], high[MOST_MODES];
+
+    // The share of its mass that each touching node has, and a mark of the set of those nodes.
+    double contact_share, contact_mark;
 } LatentState;
 
 enum { LATENT_STATE_NODES = sizeof(LatentState) / sizeof(Vec3) + 1 };

@@ -9,7 +9,7 @@
 
 #include <cblas.h>
 
-enum { FEWEST_SHAPES = 12, SHAPES_A_MODE = 4, MOST_SHAPES = 40, MOST_ITERATIONS = 60 };
+enum { FEWEST_SHAPES = 4, SHAPES_A_MODE = 4, MOST_SHAPES = 40, MOST_ITERATIONS = 20 };
 
 // The weight of the rest shape, and of moving with the frame; and that of a small change, as a
 // share of how much the columns vary.
@@ -25,20 +25,30 @@ typedef struct {
     Chart *chart;
     int *inner, inner_count;
     Vec3 *positions, *still; // [node]
+    Vec3 *gradient;          // [inner node]: at the latest positions
+    double energy;           // there, less that at the first
     double *columns;         // [equation][column]: three for each shape, then one
     double *moves;           // [equation][inner node]
 } Relaxing;
 
+// The energy is summed from the work of the forces, as it would cost as much again by itself.
 static double find_energy(void *self, const double *point, double *gradient) {
-    const Relaxing *own = self;
+    Relaxing *own = self;
+    const Vec3 *places = (const Vec3 *)point;
     Quad *forces = own->tissue->scratch->sums[0];
-    NodeMotion motion = {own->positions, own->still};
-    for (int k = 0; k < own->inner_count; k++)
-        own->positions[own->inner[k]] = ((const Vec3 *)point)[k];
-    tissue_force(own->tissue, motion, 1, forces);
-    for (int k = 0; k < own->inner_count; k++)
-        ((Vec3 *)gradient)[k] = vec3_scale(-1, quad_vector(forces[own->inner[k]]));
-    return tissue_energy(own->tissue, motion);
+    Vec3 *moves = (Vec3 *)gradient;
+    for (int k = 0; k < own->inner_count; k++) {
+        moves[k] = vec3_sub(places[k], own->positions[own->inner[k]]);
+        own->positions[own->inner[k]] = places[k];
+    }
+    tissue_force(own->tissue, (NodeMotion){own->positions, own->still}, 1, forces);
+    for (int k = 0; k < own->inner_count; k++) {
+        Vec3 slope = vec3_scale(-1, quad_vector(forces[own->inner[k]]));
+        own->energy += vec3_dot(moves[k], vec3_add(slope, own->gradient[k])) / 2;
+        own->gradient[k] = slope;
+    }
+    memcpy(gradient, own->gradient, (size_t)own->inner_count * sizeof(Vec3));
+    return own->energy;
 }
 
 // The first is the rest shape.
@@ -75,6 +85,7 @@ static bool relax_shape(Relaxing *own, int shape, const Configuration *at) {
         scales[k] = 0.01 * own->soft->lattice.spacing;
     }
     Minimum minimum;
+    own->energy = 0;
     bool done =
         !shape || quasi_newton_minimize(own->scratch,
                                         &(Minimization){(int)size, lower, upper, scales,
@@ -140,9 +151,10 @@ static bool relax_shapes(Relaxing *own) {
     own->inner = ARENA_TAKE(own->scratch, int, nodes);
     own->positions = ARENA_TAKE(own->scratch, Vec3, nodes);
     own->still = ARENA_NEW(own->scratch, Vec3, nodes);
+    own->gradient = ARENA_NEW(own->scratch, Vec3, nodes);
     own->columns = ARENA_NEW(own->scratch, double, ((3 * shapes + 1) * latent->columns));
     own->moves = ARENA_NEW(own->scratch, double, ((3 * shapes + 1) * nodes));
-    if (!own->inner || !own->positions || !own->still || !own->columns || !own->moves)
+    if (!own->inner || !own->positions || !own->still || !own->gradient || !own->columns || !own->moves)
         return false;
     for (int i = 0; i < nodes; i++)
         if (vec3_length(own->soft->surface.normals[i]) == 0)

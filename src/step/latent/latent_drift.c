@@ -8,10 +8,16 @@
 #include <lapacke.h>
 
 enum { MOST_ITERATIONS = 20, MOST_PIECES = 200 };
-static const double TOLERANCE = 1e-6; // of the move; the error that is left is far smaller
+
+// The error that may be left: of the move, and of the body's size.
+static const double TOLERANCE = 1e-7, ROUNDING = 1e-14;
 
 // In one step: radians, and shares of a mode's range. A drift of many steps is taken in pieces.
 static const double TURN = 0.05, SHAPE_CHANGE = 0.02, STEPS_IN_A_PIECE = 4;
+
+// A material has a pace of its own, and keeps the shape where the decoder is nearly straight. These
+// are for its strongest mode, and for those that hardly move it.
+static const double ELASTIC_CHANGE = 0.08, WEAK_ELASTIC_CHANGE = 0.4;
 
 typedef struct {
     Chart *from, *to;
@@ -23,9 +29,13 @@ typedef struct {
 double latent_motion_pace(const Latent *latent) {
     const double *rates = latent->state->rates;
     double pace = vec3_length(vec3(rates[3], rates[4], rates[5])) / TURN;
-    for (int m = 0; m < latent->body->decoder->modes; m++)
-        pace = larger(pace, fabs(rates[FRAME_FREEDOMS + m]) /
-                                (SHAPE_CHANGE * (latent->body->high[m] - latent->body->low[m])));
+    const LatentBody *body = latent->body;
+    for (int m = 0; m < body->decoder->modes; m++) {
+        double change = latent->tissue->field_count
+                            ? smaller(ELASTIC_CHANGE / body->strengths[m], WEAK_ELASTIC_CHANGE)
+                            : SHAPE_CHANGE;
+        pace = larger(pace, fabs(rates[FRAME_FREEDOMS + m]) / (change * (body->high[m] - body->low[m])));
+    }
     return pace;
 }
 
@@ -67,8 +77,9 @@ static Configuration find_end(Drift *drift, double *moved) {
     multiply_rows(from->mass, n, drift->step, 1, n, wanted);
     memcpy(moved, drift->step, (size_t)n * sizeof *moved);
     Configuration at = configuration_moved(from->body, &from->at, moved);
-    double whole = dense_dot(wanted, moved, n), last = whole;
-    for (int round = 0; round < MOST_ITERATIONS && last > TOLERANCE * TOLERANCE * whole; round++) {
+    double whole = dense_dot(wanted, moved, n), last = whole, next = whole;
+    double enough = TOLERANCE * TOLERANCE * whole + ROUNDING * ROUNDING * from->body->area;
+    for (int round = 0; round < MOST_ITERATIONS && next > enough; round++) {
         double lack[MOST_LATENT_FREEDOMS], step[MOST_LATENT_FREEDOMS];
         chart_find_columns(from, &at, columns);
         find_change(drift, columns, moved);
@@ -79,6 +90,7 @@ static Configuration find_end(Drift *drift, double *moved) {
         double square = dense_dot(lack, step, n);
         if (!(square < last))
             break;
+        next = square * square / last; // it converges linearly
         last = square;
         at = configuration_moved(from->body, &at, step);
         for (int i = 0; i < n; i++)

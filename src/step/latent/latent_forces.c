@@ -8,6 +8,7 @@ static const double LOSS_RATE = 0.1, LOSS_SPEED = 0.5;
 // In LOSS_SPEED: below this, dry friction is viscous.
 static const double CREEP = 0.01;
 
+// A torque acts on its frame.
 static Efforts find_inputs(const Simulation *simulation, const Latent *latent) {
     Gathering gathering;
     int body = latent->soft->body;
@@ -23,7 +24,13 @@ static Efforts find_inputs(const Simulation *simulation, const Latent *latent) {
         point_basis(latent->body, p, basis);
         gathering_add(&gathering, basis, real3(pushes[p]));
     }
-    return gathering_end(&gathering);
+    Efforts efforts = gathering_end(&gathering);
+    Real3 torque = simulation->inputs[body].torque;
+    for (int axis = 0; axis < 3; axis++)
+        efforts.values[3 + axis] += AXIS(torque.value, axis);
+    if (simulation->tape)
+        tape_link_scaled(simulation->tape, efforts.slot + 3, torque.slot, 3, 1);
+    return efforts;
 }
 
 // What the material's force would lack at rest. The force itself is in scratch->sums[0].
@@ -37,8 +44,8 @@ static Efforts find_damping(const Simulation *simulation, const Latent *latent) 
                        simulation->threads, scratch->sums[1]);
     gathering_begin(NULL, latent, &gathering);
     for (int i = 0; i < count; i++)
-        gathering_add(&gathering, node_basis(latent, i),
-                      real3(quad_vector(scratch->sums[0][i] - scratch->sums[1][i])));
+        scratch->vectors[0][i] = quad_vector(scratch->sums[0][i] - scratch->sums[1][i]);
+    gathering_add_nodes(&gathering, (Vectors){scratch->vectors[0], 0, count});
     return gathering_end(&gathering);
 }
 
@@ -57,8 +64,7 @@ static void add_material(const Simulation *simulation, const Latent *latent, Gat
     memset(forces.values, 0, (size_t)count * sizeof(Vec3));
     explicit_kick(tape, latent->tissue, (Nodes){nodes.positions, forces, nodes.velocities}, 1,
                   simulation->threads);
-    for (int i = 0; i < count; i++)
-        gathering_add(gathering, node_basis(latent, i), vectors_at(forces, i));
+    gathering_add_nodes(gathering, forces);
 }
 
 // Per kilogram, of the change of shape alone. `square` gets its mean squared speed.

@@ -15,21 +15,25 @@ void gathering_begin(Tape *tape, const Latent *latent, Gathering *gathering) {
     latent_chart(tape, latent);
 }
 
-HOT_LOOP void gathering_add(Gathering *gathering, const double *basis, Real3 force) {
+static void link_force(const Gathering *gathering, const double *basis, Slot force) {
     const Latent *latent = gathering->latent;
-    ptrdiff_t columns = latent->body->columns;
-    double *loads = gathering->loads;
-#pragma omp simd
-    for (ptrdiff_t k = 0; k < columns; k++) {
-        loads[k] += force.value.x * basis[k];
-        loads[columns + k] += force.value.y * basis[k];
-        loads[2 * columns + k] += force.value.z * basis[k];
-    }
-    if (gathering->tape && force.slot) {
-        Vec3 slopes[MOST_LATENT_FREEDOMS];
-        chart_point_slopes(latent->model->chart, basis, slopes);
-        tape_link(gathering->tape, gathering->slot, latent->freedoms, force.slot, 3, slopes);
-    }
+    Vec3 slopes[MOST_LATENT_FREEDOMS];
+    chart_point_slopes(latent->model->chart, basis, slopes);
+    tape_link(gathering->tape, gathering->slot, latent->freedoms, force, 3, slopes);
+}
+
+void gathering_add(Gathering *gathering, const double *basis, Real3 force) {
+    add_weighted_rows(&force.value, basis, 1, gathering->latent->body->columns, gathering->loads);
+    if (gathering->tape && force.slot)
+        link_force(gathering, basis, force.slot);
+}
+
+void gathering_add_nodes(Gathering *gathering, Vectors forces) {
+    const Latent *latent = gathering->latent;
+    add_weighted_rows(forces.values, latent->body->bases, forces.count, latent->body->columns,
+                      gathering->loads);
+    for (int i = 0; gathering->tape && forces.slot && i < forces.count; i++)
+        link_force(gathering, node_basis(latent, i), vectors_at(forces, i).slot);
 }
 
 Efforts gathering_end(const Gathering *gathering) {

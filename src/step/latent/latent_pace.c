@@ -2,8 +2,12 @@
 // it be, which is far less than its nodes would be alone.
 #include "step/latent/latent_step.h"
 
-// Angles of a swing in one step: of the fastest mode, of the slowest, and under gravity.
-static const double FASTEST_ANGLE = 1, SLOWEST_ANGLE = 0.3, FALL_ANGLE = 0.04;
+// Angles of a swing in one step: of the slowest mode, and under gravity.
+static const double SLOWEST_ANGLE = 0.3, FALL_ANGLE = 0.04;
+
+// A kick is stable while (h frequency)^2 + 2 h decay < 4. The rest allows for stiffening.
+static const double STABLE = 2.2;
+
 static const double DECAY = 0.5; // in one step
 
 // Of a mode's range: how far the shape may go beyond those whose stiffness was measured.
@@ -53,9 +57,9 @@ static double material_pace(const Latent *latent) {
     double least = INFINITY;
     for (int i = FRAME_FREEDOMS, n = latent->freedoms; i < n; i++)
         least = smaller(least, fabs(stiffness[i * n + i]) / chart->mass[i * n + i]);
-    return larger(
-        larger(sqrt(least) / SLOWEST_ANGLE, chart_bound_eigenvalues(chart, damping) / (2 * DECAY)),
-        sqrt(chart_bound_eigenvalues(chart, stiffness)) / FASTEST_ANGLE);
+    double decay = chart_bound_eigenvalues(chart, damping),
+           square = chart_bound_eigenvalues(chart, stiffness);
+    return larger(sqrt(least) / SLOWEST_ANGLE, (decay + sqrt(decay * decay + STABLE * square)) / STABLE);
 }
 
 // Returns whether the box of shapes had to grow.

@@ -8,6 +8,7 @@
 // Of the body's mass: for nodes that can hardly move.
 static const double HEAVIEST = 4;
 static const double MASS_RATIO = 1.2;
+enum { SHARE_STEPS = 8 };
 
 static Latent latent_in(const Simulation *simulation, const SoftBody *soft) {
     return latent_of(simulation->model, &simulation->state.nodes, soft);
@@ -28,7 +29,7 @@ void latent_begin(Simulation *simulation, const SoftBody *soft, double h, Latent
 }
 
 // A share of the body's mass, and a power of the ratio so that a small change of anything keeps it.
-static double contact_share(const Latent *latent, const bool *touched) {
+static double find_contact_share(const Latent *latent, const bool *touched) {
     const Chart *chart = latent->model->chart;
     FreedomMatrix sum = {0};
     for (int node = 0; node < latent->nodes.positions.count; node++)
@@ -36,6 +37,19 @@ static double contact_share(const Latent *latent, const bool *touched) {
             chart_add_point_square(chart, node_basis(latent, node), sum);
     return smaller(HEAVIEST, pow(MASS_RATIO, -ceil(log(chart_bound_eigenvalues(chart, sum)) /
                                                    log(MASS_RATIO))));
+}
+
+// While the same nodes touch it changes only with the shape, and so is kept for some steps.
+static double contact_share(const Latent *latent, const bool *touched, long step) {
+    LatentState *state = latent->state;
+    double mark = 0;
+    for (int node = 0; node < latent->nodes.positions.count; node++)
+        if (touched[node])
+            mark += 1 / (node + M_PI);
+    if (mark != state->contact_mark || step % SHARE_STEPS == 0)
+        state->contact_share = find_contact_share(latent, touched);
+    state->contact_mark = mark;
+    return state->contact_share;
 }
 
 // Its own efforts, with those of the contact forces that its nodes hold.
@@ -62,12 +76,15 @@ void latent_meet(Simulation *simulation, const SoftBody *soft, double h, const b
         if (!touched[i] && vec3_dot(nodes.seen.values[i], nodes.seen.values[i]) > 0)
             vectors_set_at(tape, nodes.seen, i, real3(vec3(0, 0, 0)));
     }
-    if (!turn->is_touched)
+    if (!turn->is_touched) {
+        latent.state->contact_mark = 0;
         return;
+    }
     double memory[MOST_LATENT_FREEDOMS];
     Efforts efforts = with_contacts(tape, &latent, touched, &turn->own);
     Rates rates = latent_kick(tape, &latent, &efforts, h, memory);
-    turn->contact_mass = real_times(tape, contact_share(&latent, touched), latent.tissue->mass);
+    double share = contact_share(&latent, touched, simulation->state.soft.step_count);
+    turn->contact_mass = real_times(tape, share, latent.tissue->mass);
     Real inverse = real_div(tape, real(1), turn->contact_mass),
          lack = real_times(tape, -h, inverse);
     for (int i = 0; i < nodes.positions.count; i++) {

@@ -55,6 +55,7 @@ void link_solution(Tape *tape, int freedoms, FreedomMatrix matrix, Slot out, Slo
 // latent_kick.c
 void gathering_begin(Tape *tape, const Latent *latent, Gathering *gathering);
 void gathering_add(Gathering *gathering, const double *basis, Real3 force);
+void gathering_add_nodes(Gathering *gathering, Vectors forces);
 Efforts gathering_end(const Gathering *gathering);
 // a + s b
 Efforts efforts_add_scaled(Tape *tape, int freedoms, const Efforts *a, Real s, const Efforts *b);

@@ -15,7 +15,10 @@ enum { MOST_EASINGS = 7 };
 // Angles of a swing in one step. These three keep the energy to a hundredth: of the fastest mode,
 // of a light contact, and of the bound on all of a node's contacts.
 static const double MODE_ANGLE = 0.8, CONTACT_ANGLE = 0.4, CROWD_ANGLE = 0.6;
-static const double LATENT_ANGLE = 0.35; // of either of the last two
+
+// Either of the last two for a latent body: in motion, and at rest, where only stability matters.
+// It is halfway at this share of the speed of a fall through one spacing.
+static const double LATENT_ANGLE = 0.35, RESTING_ANGLE = 0.9, RESTING_SPEED = 0.1;
 
 // On the implicit route: of a uniform shear, which is several times as fast as the slowest mode.
 static const double SHEAR_ANGLE = 2.5;
@@ -101,12 +104,20 @@ static double implicit_pace(const Simulation *simulation, const Tissue *tissue) 
                   sqrt(square) / (OWN_TRAVEL * tissue->soft->size));
 }
 
+static double latent_angle(const Simulation *simulation, const SoftBody *soft) {
+    double square = pow(simulation->state.soft.speed, 2);
+    double resting = pow(RESTING_SPEED, 2) * 2 * vec3_length(simulation->model->gravity.value) *
+                     soft->lattice.spacing;
+    return LATENT_ANGLE +
+           (resting > 0 ? (RESTING_ANGLE - LATENT_ANGLE) * resting / (resting + square) : 0);
+}
+
 // The implicit route is taken where it is cheaper. A free body keeps to the explicit one, which
 // holds its angular momentum exactly, wherever that is cheaper in contact.
 static double body_pace(const Simulation *simulation, const Tissue *tissue) {
     const SoftBody *soft = tissue->soft;
     if (soft->latent)
-        return larger(sqrt(contact_square(simulation, tissue)) / LATENT_ANGLE,
+        return larger(sqrt(contact_square(simulation, tissue)) / latent_angle(simulation, soft),
                       latent_pace(simulation, soft));
     double pace = explicit_pace(simulation, tissue), reach = implicit_reach(tissue);
     double light = contact_frequency(soft->lattice.spacing) / CONTACT_ANGLE;
