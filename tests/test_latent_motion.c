@@ -129,6 +129,18 @@ static void a_dropped_body_comes_to_rest_on_the_floor(void **state) {
     close_ledger(run, 0.02 * peak_kinetic_energy(run));
 }
 
+static void it_lands_flat_on_a_table_and_stays(void **state) {
+    (void)state;
+    Recording *run = simulate_text(
+        1.5, "bodies:\n  table: {shape: {box: [1, 1, 0.2]}, fixed: true, position: [0, 0, -0.1]}\n"
+             "  a: {" BAR ", position: [0, 0, 0.4]}\n");
+    for (size_t row = 28; row < run->row_count; row++)
+        assert_below(lowest_point(run, "a", row), 0.2 * 0.2 * 0.35);
+    assert_near(lowest_point(run, "a", 150), 0, 3e-4);
+    assert_below(final_value(run, "energy.kinetic"), 1e-7);
+    close_ledger(run, 0.02 * peak_kinetic_energy(run));
+}
+
 static void friction_holds_it_or_lets_it_slide(void **state) {
     (void)state;
     for (int slides = 0; slides < 2; slides++) {
@@ -190,6 +202,7 @@ static void what_cannot_be_done_is_refused(void **state) {
         {"a: {" BAR ", modes: 1.5}}", "whole number"},
         {"a: {" BAR ", pose: open.npy}}", "has 12 points"},
         {"a: {" BAR ", stiffness: 2}}", "add `material`"},
+        {"a: {" BAR ", solid: true}}", "add `material`"},
         {"a: {shape: {mesh: bar.obj}, modes: 2}}", "kind: latent"},
         {"a: {" BAR "}}\njoints: {j: {kind: hinge, between: [world, a], armature: 1}}",
          "no armature"},
@@ -213,6 +226,7 @@ int main(void) {
         cmocka_unit_test(damping_takes_its_rate_from_the_shape_alone),
         cmocka_unit_test(a_push_turns_it_as_far_as_its_range),
         cmocka_unit_test(a_dropped_body_comes_to_rest_on_the_floor),
+        cmocka_unit_test(it_lands_flat_on_a_table_and_stays),
         cmocka_unit_test(friction_holds_it_or_lets_it_slide),
         cmocka_unit_test(it_trades_momentum_with_every_kind_of_body),
         cmocka_unit_test(a_scaled_and_turned_mesh_is_where_it_is_written),

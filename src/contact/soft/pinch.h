@@ -147,6 +147,15 @@ STAGE void rub_side(Tape *tape, const Squeeze *squeeze, const Side *side, Real3 
             add_impulse(NULL, squeeze->body_losses[side->body], impulse, moment);
 }
 
+STAGE void note_damping_of(Tape *tape, const Squeeze *squeeze, const Pinch *pinch, Real relief) {
+    Real3 impulse = real3_scale(tape, relief, pinch->normal); // on b
+    for (int k = 0; k < pinch->a.count; k++)
+        vectors_add_at(tape, squeeze->dampings, pinch->a.nodes[k],
+                       real_times(tape, -1, pinch->a.reaches[k]), impulse);
+    for (int k = 0; k < pinch->b.count; k++)
+        vectors_add_at(tape, squeeze->dampings, pinch->b.nodes[k], pinch->b.reaches[k], impulse);
+}
+
 STAGE void pinch_measure(Squeeze *squeeze, const Pinch *pinch) {
     double depth = pinch->depth.value, square = depth * depth;
     squeeze->touches++;
@@ -203,4 +212,6 @@ STAGE void pinch_rub(Tape *tape, const Squeeze *squeeze, const Pinch *pinch) {
         real3_add_scaled(tape, real3_scale(tape, grip, slip), relief, pinch->normal); // on b
     rub_side(tape, squeeze, &pinch->a, real3_scale(tape, real(-1), impulse));
     rub_side(tape, squeeze, &pinch->b, impulse);
+    if (squeeze->dampings.count)
+        note_damping_of(tape, squeeze, pinch, relief);
 }

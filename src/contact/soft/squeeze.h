@@ -26,6 +26,7 @@ typedef struct {
     Load *body_losses; // [body], or NULL: the impulses of friction and damping, added to
     Pinches *pinches;
     bool *touched;           // NULL, or [node]: gets those that take part in a contact
+    Vectors dampings;        // none, or [node]: the impulses of damping alone, added to
     ProbeHistory *histories; // [probe]
     long step;               // of the run, from 0
     double closing;          // m: bounds how far things have closed since the step before

@@ -9,7 +9,7 @@
 #include "kinematics/known/known.h"
 #include "math/dense.h"
 
-enum { FEWEST_FRAMES = 20, MOST_EDGES = 300, MOST_FEATURES = MOST_HIDDEN + 1 };
+enum { FEWEST_FRAMES = 20, MOST_EDGES = 600, MOST_FEATURES = MOST_HIDDEN + 1 };
 
 static const double MOST_TURN = 0.8; // rad
 
@@ -47,7 +47,9 @@ static Vec3 place_in_pose(const Components *components, Vec3 rest, int point, in
 static bool turns_far(const Components *components, const Poses *mesh) {
     Extent extent = extent_of(mesh->points, mesh->point_count);
     int edges = 3 * mesh->face_count;
-    for (int e = 0; e < edges; e += edges / MOST_EDGES + 1) {
+    Random random = random_stream(0, 0);
+    for (int k = 0; k < edges && k < MOST_EDGES; k++) {
+        int e = edges > MOST_EDGES ? random_below(&random, edges) : k;
         int a = mesh->faces[e / 3][e % 3], b = mesh->faces[e / 3][(e + 1) % 3];
         Vec3 from = extent_scaled(extent, mesh->points[a]),
              to = extent_scaled(extent, mesh->points[b]), rest = vec3_sub(to, from);
@@ -115,7 +117,7 @@ static bool regress(const Sheet *sheet) {
     return true;
 }
 
-// Where nothing is left that a coordinate's unit could resolve, the coordinate stays 0.
+// Where next to nothing is left, the coordinate stays 0.
 static bool add_mode(const Sheet *sheet, int mode, Random *random) {
     KnownMesh *known = sheet->known;
     int frames = known->code_count, count = known->component_count;

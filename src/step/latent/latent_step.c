@@ -113,6 +113,16 @@ static void take_contact_forces(Tape *tape, const Latent *latent, const bool *to
                                                  vectors_at(nodes.seen, i))));
 }
 
+// In a warm start, damping would go on pushing after it had stopped the body, and throw it back.
+static void forget_damping(const Simulation *simulation, const Latent *latent, const bool *touched,
+                           double h) {
+    for (int i = 0; i < latent->nodes.positions.count; i++)
+        if (touched[i])
+            vectors_add_at(
+                simulation->tape, latent->nodes.seen, i, real(-1 / h),
+                vectors_at(simulation->workspace->soft->dampings, latent->soft->first_node + i));
+}
+
 // Each impulse works over the mean rates of the kick. What the efforts do not explain is a stop's.
 static void book_kick(Simulation *simulation, const Latent *latent, const LatentTurn *turn,
                       const Efforts *efforts, const double *rates, double h) {
@@ -147,6 +157,7 @@ bool latent_end(Simulation *simulation, const SoftBody *soft, double h, const bo
         touched += soft->first_node;
         take_contact_forces(tape, &latent, touched, real_times(tape, 1 / h, turn->contact_mass));
         efforts = with_contacts(tape, &latent, touched, &turn->own);
+        forget_damping(simulation, &latent, touched, h);
     }
     Rates rates = latent_kick(tape, &latent, &efforts, h, memory);
     if (simulation->keeps_ledger)

@@ -19,13 +19,15 @@ bool soft_work_create(Arena *arena, const Scene *scene, Workspace *workspace) {
                        .start = ARENA_TAKE(arena, Vec3, nodes),
                        .node_losses = ARENA_TAKE(arena, Vec3, nodes),
                        .body_losses = ARENA_TAKE(arena, Load, bodies),
+                       .dampings = {ARENA_TAKE(arena, Vec3, nodes), 0, scene->node_count},
                        .before = ARENA_TAKE(arena, Frame, bodies)};
     for (int k = 0; k < scene->soft_count && !work->touched; k++)
         if (scene->softs[k].latent && !(work->touched = ARENA_NEW(arena, bool, nodes)))
             return false;
     return work->middles && work->impulses && work->crowding && work->turns && work->factors &&
            work->spare[0] && work->spare[1] && work->start && work->node_losses &&
-           work->body_losses && work->before && work->tie_frames && work->tie_loads;
+           work->body_losses && work->before && work->tie_frames && work->tie_loads &&
+           work->dampings.values;
 }
 
 void soft_work_free(const Scene *scene, SoftWork *work) {

@@ -154,9 +154,11 @@ static double crowding_of(const Simulation *simulation, const Squeeze *squeeze) 
                   speed > 0 ? ARRIVAL_WEIGHT * squeeze->arrival / (speed * speed) : 0);
 }
 
-// A latent body must know which of its nodes touch before any of them is kicked.
-static bool meet_latent_bodies(const SoftSubstep *step, Squeeze trial) {
+// A latent body must know which of its nodes touch before any of them is kicked. The velocities
+// that it then gives them are not true ones, so what is about to arrive is measured here too.
+static bool squeeze_with_latent_bodies(const SoftSubstep *step, Squeeze *squeeze) {
     const Scene *scene = step->model->scene;
+    Squeeze trial = *squeeze;
     apply_latent_terms(step->simulation, step->h);
     apply_latent_joints(step->simulation, step->h);
     trial.duration = 0;
@@ -164,11 +166,19 @@ static bool meet_latent_bodies(const SoftSubstep *step, Squeeze trial) {
     trial.touched = memset(step->work->touched, 0, (size_t)scene->node_count * sizeof(bool));
     if (!squeeze_contacts(NULL, &step->work->nearby, &trial))
         return false;
+    if (trial.touches) {
+        Vectors *dampings = &step->work->dampings;
+        memset(dampings->values, 0, (size_t)dampings->count * sizeof(Vec3));
+        dampings->slot = tape_slots(step->tape, true, 3 * dampings->count);
+        squeeze->dampings = *dampings;
+    }
     for (int k = 0; k < scene->soft_count; k++)
         if (scene->softs[k].latent && !tissue_is_absent(step->model, &step->model->tissues[k]))
             latent_meet(step->simulation, &scene->softs[k], step->h, trial.touched,
                         &step->work->turns[k].latent);
-    return true;
+    bool done = squeeze_contacts(step->tape, &step->work->nearby, squeeze);
+    squeeze->arrival = trial.arrival;
+    return done;
 }
 
 static bool kick_by_contacts(const SoftSubstep *step) {
@@ -200,8 +210,8 @@ static bool kick_by_contacts(const SoftSubstep *step) {
                        .step = state->soft.step_count,
                        .closing = closing_of(step),
                        .imminent = imminent_gap(step)};
-    if ((work->touched && !meet_latent_bodies(step, squeeze)) ||
-        !squeeze_contacts(step->tape, &work->nearby, &squeeze))
+    if (!(work->touched ? squeeze_with_latent_bodies(step, &squeeze)
+                        : squeeze_contacts(step->tape, &work->nearby, &squeeze)))
         return false;
     simulation->impacts += squeeze.touches && !state->soft.touches;
     state->soft.touches = squeeze.touches;

@@ -32,6 +32,7 @@ struct SoftWork {
     Load *impulses;      // [body]
     double *crowding;    // [node, then body]
     bool *touched;       // NULL without latent bodies; or [node]
+    Vectors dampings;    // [node]: the latest impulses of contacts' damping, where any touches
     Frame *tie_frames;   // [body], and
     Load *tie_loads;     // [body]: scratch for what holds latent bodies
     SoftTurn *turns;     // [soft body]
