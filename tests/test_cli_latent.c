@@ -1,5 +1,6 @@
 // Latent bodies with real decoders, as a user runs them.
 #include "format/poses/poses_file.h"
+#include "format/scene/scene_file.h"
 #include "support/check.h"
 #include "support/files.h"
 #include "support/meshes.h"

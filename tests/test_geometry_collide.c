@@ -77,7 +77,7 @@ static double true_distance(const Pair *pair) {
 }
 
 static Shape shape_at(const ShapeKind *kind, Vec3 size, Vec3 position, Vec3 turn) {
-    return (Shape){kind, real3(size), {real3(position), rotation(quat_exp(turn))}, false, NULL};
+    return (Shape){kind, real3(size), {real3(position), rotation(quat_exp(turn))}, .planar = false};
 }
 
 static Vec3 random_shift(Random *random, bool planar) {

@@ -120,7 +120,7 @@ static void sets_start_states_written_or_not(void **state) {
                                   {1, START_VELOCITY, {6, 7}}, {2, START_ORIENTATION, {8}},
                                   {2, START_SPIN, {9}},        {3, START_SPIN, {10}}};
     NumberChange number = {find_number(scene, "k"), NULL, 1.5};
-    SceneChanges changes = {&number, 1, starts, 6, NULL};
+    SceneChanges changes = {&number, 1, starts, 6, NULL, .variants = NULL};
     assert_true(scene_write_changed(&context, scene, &changes, "planned.yaml"));
     const char *expected = "dimensions: 2\nparameters: {k: 1.5}\nbodies:\n"
                            "  a:\n    position:\n      [3, 4]\n    spin: 5\n"
