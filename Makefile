@@ -10,6 +10,7 @@
 #   make venv       the Python environment, VENV; WITH names pyproject.toml's groups to put in it
 #   make bench      the benchmarks, on the data sets in DATA
 #   make bench-soft the soft-body benchmark alone; SOFT_FLAGS=--help lists its options
+#   make bench-peers visviva timed beside its peers; PEER_FLAGS=--help lists the rows
 #   make builtin    trains the built-in shape model anew, and builds it in
 BUILD ?= build
 DATA ?= ../shared/data
@@ -17,6 +18,7 @@ JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
 PREFIX ?= /usr/local
 VENV ?= $(BUILD)/venv
+PEERS ?= $(BUILD)/peers
 WITH ?= lint test
 export VENV := $(abspath $(VENV))
 
@@ -33,7 +35,7 @@ CTEST = ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-te
 PYTEST = VISVIVA_BUILD=$(abspath $(BUILD)) $(VENV)/bin/python -m pytest
 PYTHON_TESTS = tests/python $(wildcard tests/browser)
 
-.PHONY: all configure demo install wheel test test-c test-python test-full sanitize lint venv bench bench-soft builtin clean
+.PHONY: all configure demo install wheel test test-c test-python test-full sanitize lint venv bench bench-soft bench-peers builtin clean
 .NOTPARALLEL: # they share one build folder, and Ninja is parallel
 
 all: configure
@@ -93,11 +95,16 @@ venv:
 bench: all
 	@$(COMPILE) benchmarks
 	@set -e; for name in $(basename $(wildcard bench/*.c)); do $(BUILD)/$$name $(DATA); done
-	@$(MAKE) --no-print-directory bench-soft
+	@$(MAKE) --no-print-directory bench-soft bench-peers
 
 bench-soft: all
 	@scripts/python-environment $(VENV) bench
 	@$(VENV)/bin/python -m bench.soft_family --build $(BUILD) $(SOFT_FLAGS)
+
+bench-peers: all
+	@$(COMPILE) benchmarks
+	@scripts/python-environment $(PEERS) peers
+	@PYTHONPATH=python $(PEERS)/bin/python -m bench.peers --build $(BUILD) --data $(DATA) $(PEER_FLAGS)
 
 builtin: all
 	$(BUILD)/visviva kinematics train --start nothing --generated 32000 --modes 16 \
