@@ -20,6 +20,11 @@ class Row(NamedTuple):
 # Each name is a module here, with a function `prepare(setting: Setting) -> Race`.
 ROWS = {
     "tosses": Row("5,000 cube tosses of 1 s", 3),
+    "spheres": Row("100 spheres settling for 3 s", 3),
+    "soft_cube": Row("an elastic cube of 512 nodes dropped, 3 s", 10),
+    "pendulum": Row("three-link pendulum, 10 s", 1),
+    "gradient": Row("gradient of a 100-step toss", 10),
+    "real_cube": Row("identifying the real cube", 10),
 }
 
 # One thread each, and the allocator settings under which JAX is fastest.

@@ -1,18 +1,20 @@
 """A cube thrown onto a plane from 5,000 random states: flight, impacts, sliding and rest."""
 
+from collections.abc import Callable
+
 import mujoco
 import mujoco.rollout
 import numpy as np
-from numpy.typing import NDArray
 
-from .race import Lap, Race, Runner, Setting, run_command, timed
-
-Array = NDArray[np.float64]
+from .race import Array, Lap, Race, Runner, Setting, run_command, timed
 
 TOSSES = 5000
 RATE = 148  # rows in the one second, and MuJoCo's steps
 EDGE, MASS, FRICTION = 0.1048, 0.37, 0.18  # those of the real cube
-COLUMNS = [f"cube.{name}" for name in "x y z qw qx qy qz vx vy vz wx wy wz".split()]  # noqa: SIM905
+POSE = ["x", "y", "z", "qw", "qx", "qy", "qz"]
+COLUMNS = [f"cube.{name}" for name in (*POSE, "vx", "vy", "vz", "wx", "wy", "wz")]
+
+Function = Callable[[Array], Array]  # of a start state, as COLUMNS
 
 SCENE = f"""
 bodies:
