@@ -81,12 +81,11 @@ static void a_speed_dependent_rebound_is_learned(void **state) {
     assert_below(new_error("fitted.yaml"), 0.3 * new_error("plain.yaml"));
 
     write_text("task.yaml", "duration: 0.8\nvary: {ball.position: {min: [0, 0.3], max: [0.1, 1]}}\n"
-                            "goals: [{of: ball.velocity, target: [null, 2.2], time: {impact: "
+                            "goals: [{of: ball.velocity, target: [null, 1.85], time: {impact: "
                             "[ball, floor], count: 1}}]\n");
     json_t *plan = shell_json(0, "visviva plan fitted.yaml task.yaml");
-    double closing = (0.95 - sqrt(0.95 * 0.95 - 4 * 0.09 * 2.2)) / (2 * 0.09);
-    assert_near(json_number_at(plan, "values/ball.position/1"),
-                0.05 + closing * closing / (2 * GRAVITY), 0.03);
+    double closing = sqrt(2 * GRAVITY * (json_number_at(plan, "values/ball.position/1") - 0.05));
+    assert_near(closing * softer_when_faster(closing, NULL), 1.85, 0.06);
     json_decref(plan);
 }
 

@@ -69,7 +69,7 @@ static void refuses_wrong_blocks(void **state) {
         {"parameters: {a: b, b: a}", "defined through itself"},
         {"parameters: {mu: 1, nu: muu}", "did you mean \"mu\"?"},
         {"contact: {restitution: 1.5}", "between 0 and 1"},
-        {"contact: {law: network}", "not supported yet"},
+        {"contact: {law: network, learns: [shape]}", "shapes"},
         {"contact: {pairs: [{between: [ball, flor]}]}", "body \"flor\"; did you mean \"floor\"?"},
         {"contact: {pairs: [{between: [ball, floor]}, {between: [floor, ball]}]}", "already"},
         {"markers: {ball: {body: ball}}", "both a body and a marker"},

@@ -257,13 +257,13 @@ static void threads_do_not_change_a_large_bodys_motion(void **state) {
     (void)state;
     Scene *scene = scene_from_text(
         RUBBER ON_A_FLOOR
-        "  a: {kind: soft, material: m, shape: {box: [1, 0.2, 0.2]}, nodes: 1500, density: 1000,"
+        "  a: {kind: soft, material: m, shape: {box: [1, 0.2, 0.2]}, nodes: 6000, density: 1000,"
         " position: [0, 0, 0.1], spin: [0, 1, 0]}");
     Recording *runs[2];
     for (int k = 0; k < 2; k++)
         runs[k] = simulate_scene(&(Context){.threads = 1 + 2 * k}, scene,
-                                 &(SimulateOptions){.duration = 0.01, .rate = 100});
-    assert_true(scene->softs->elements.colour_starts[1] > 1);
+                                 &(SimulateOptions){.duration = 0.002, .rate = 500});
+    assert_true(scene->softs->elements.count > 20000);
     assert_memory_equal(cloud_at(runs[0], "a", "points", 1), cloud_at(runs[1], "a", "points", 1),
                         (size_t)scene->node_count * sizeof(Vec3));
     recording_free(runs[0]);

@@ -126,8 +126,11 @@ static double run_chunk(const Elements *elements, int place, ElementKernel *kern
     return kernel(job, chunk * CHUNK_PACKS, end_of_chunk(elements, chunk));
 }
 
+// On a busy machine, threads that meet every few microseconds spend their time waiting.
 double elements_run(const Elements *elements, int threads, ElementKernel *kernel, const void *job) {
+    enum { WORTH_THREADS = 20000 };
     double largest = 0;
+    threads = elements->count < WORTH_THREADS ? 1 : threads;
     for (int colour = 0; colour < elements->colour_count; colour++) {
         int first = elements->colour_starts[colour], end = elements->colour_starts[colour + 1];
         if (threads > 1 && end - first > 1 && colour < LAST_COLOUR) {

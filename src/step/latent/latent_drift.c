@@ -10,7 +10,7 @@
 enum { MOST_ITERATIONS = 20, MOST_PIECES = 200 };
 
 // The error that may be left: of the move, and of the body's size.
-static const double TOLERANCE = 1e-7, ROUNDING = 1e-14;
+static const double TOLERANCE = 3e-9, ROUNDING = 1e-14;
 
 // In one step: radians, and shares of a mode's range. A drift of many steps is taken in pieces.
 static const double TURN = 0.05, SHAPE_CHANGE = 0.02, STEPS_IN_A_PIECE = 4;
@@ -34,7 +34,8 @@ double latent_motion_pace(const Latent *latent) {
         double change = latent->tissue->field_count
                             ? smaller(ELASTIC_CHANGE / body->strengths[m], WEAK_ELASTIC_CHANGE)
                             : SHAPE_CHANGE;
-        pace = larger(pace, fabs(rates[FRAME_FREEDOMS + m]) / (change * (body->high[m] - body->low[m])));
+        pace = larger(pace,
+                      fabs(rates[FRAME_FREEDOMS + m]) / (change * (body->high[m] - body->low[m])));
     }
     return pace;
 }
