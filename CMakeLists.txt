@@ -44,6 +44,8 @@ target_include_directories(engine PUBLIC src include)
 target_link_libraries(engine PUBLIC OpenMP::OpenMP_C PkgConfig::LIBRARIES ${CSV_LIBRARY} m)
 target_link_libraries(engine PUBLIC PkgConfig::ALGEBRA)
 
+set_source_files_properties(src/math/band.c PROPERTIES COMPILE_OPTIONS -fno-tree-vectorize)
+
 # The built-in shape model is assembled into the library.
 set(BUILTIN ${PROJECT_SOURCE_DIR}/src/kinematics/builtin.npz)
 set_source_files_properties(src/format/kinematics_file.c PROPERTIES

@@ -4,15 +4,16 @@
 
 #include "base/sort.h"
 
+STAGE Shape shape_at(const Shape *own, Pose pose) {
+    return (Shape){own->kind, own->size, pose, own->planar, own->mesh, own->rounding};
+}
+
 Shape place_part(Tape *tape, const Part *part, const Frame *frame) {
-    Shape shape = part->shape;
-    shape.pose = frame->pose;
-    if (!part->centered) {
-        shape.pose.position = pose_apply(tape, &frame->pose, part->shape.pose.position);
-        shape.pose.rotation =
-            rotation_compose(tape, frame->pose.rotation, part->shape.pose.rotation);
-    }
-    return shape;
+    const Shape *own = &part->shape;
+    if (part->centered)
+        return shape_at(own, frame->pose);
+    return shape_at(own, (Pose){pose_apply(tape, &frame->pose, own->pose.position),
+                                rotation_compose(tape, frame->pose.rotation, own->pose.rotation)});
 }
 
 double part_clearance(const Part *a, const Shape *placed_a, const Part *b, const Shape *placed_b) {
@@ -50,19 +51,22 @@ static int lower_bound(const ContactKey *keys, size_t stride, int count, Contact
     return low;
 }
 
-static bool add_manifold(const Manifold *manifold, Contact contact, Contacts *contacts) {
+static bool add_manifold(const Manifold *manifold, const BodyPair *pair, int parts, double size,
+                         Contacts *contacts) {
     if (!ARRAY_RESERVE(contacts->items, contacts->capacity, contacts->count + manifold->count))
         return false;
-    int first = contacts->count;
+    Contact *first = &contacts->items[contacts->count];
     for (int k = 0; k < manifold->count; k++) {
-        contact.touch = manifold->touches[k];
-        contact.key.feature = contact.touch.feature;
-        int place = contacts->count++;
-        for (; place > first && contacts->items[place - 1].key.feature > contact.key.feature;
-             place--)
-            contacts->items[place] = contacts->items[place - 1];
-        contacts->items[place] = contact;
+        const Touch *touch = &manifold->touches[k];
+        Contact *place = &first[k];
+        for (; place > first && place[-1].key.feature > touch->feature; place--)
+            *place = place[-1];
+        place->touch = *touch;
+        place->key = (ContactKey){pair->a, pair->b, parts, touch->feature};
+        place->rule = pair->rule;
+        place->size = size;
     }
+    contacts->count += manifold->count;
     return true;
 }
 
@@ -84,12 +88,9 @@ static bool gather_pair(Tape *tape, const Model *model, const Frame *frames, con
             }
             Manifold manifold;
             collide(tape, &placed_a, &placed_b, margin * size, &manifold);
-            Contact contact = {.key = {pair->a, pair->b, i * b->part_count + j, 0},
-                               .rule = pair->rule,
-                               .size = size};
             if (!manifold.count)
                 tape_rewind(tape, unused);
-            else if (!add_manifold(&manifold, contact, contacts))
+            else if (!add_manifold(&manifold, pair, i * b->part_count + j, size, contacts))
                 return false;
         }
     return true;

@@ -1,7 +1,5 @@
 #include "contact/island.h"
 
-#include "base/sort.h"
-
 #include "model/learned.h"
 #include "model/term.h"
 
@@ -29,9 +27,20 @@ static void add_pair(const Model *model, int a, int b, BodyPair *pairs, int *cou
         pairs[(*count)++] = (BodyPair){a < b ? a : b, a < b ? b : a, rule};
 }
 
-static int compare_pairs(const void *left, const void *right) {
-    const BodyPair *p = left, *q = right;
-    return p->a != q->a ? p->a - q->a : p->b - q->b;
+// A stable counting sort, by the pairs' first bodies or by their second.
+static BodyPair *sorted_by(Arena *arena, bool first, const BodyPair *pairs, int count,
+                           int body_count) {
+    BodyPair *sorted = ARENA_TAKE(arena, BodyPair, count);
+    int *places = ARENA_NEW(arena, int, body_count + 1);
+    if (!pairs || !sorted || !places)
+        return NULL;
+    for (int k = 0; k < count; k++)
+        places[(first ? pairs[k].a : pairs[k].b) + 1]++;
+    for (int b = 0; b < body_count; b++)
+        places[b + 1] += places[b];
+    for (int k = 0; k < count; k++)
+        sorted[places[first ? pairs[k].a : pairs[k].b]++] = pairs[k];
+    return sorted;
 }
 
 // Bounded bodies pair up when their balls overlap; a plane pairs with every one of them.
@@ -63,7 +72,10 @@ static int find_pairs(Arena *arena, const Model *model, const Frame *frames, con
     for (int p = planes; p > 0; p--)
         for (int k = 0; k < bounded; k++)
             add_pair(model, owners[body_count - p], owners[k], *pairs, &count);
-    return count;
+    if (planes && count > 1) // those without a plane are in order
+        *pairs = sorted_by(arena, true, sorted_by(arena, false, *pairs, count, body_count), count,
+                           body_count);
+    return *pairs ? count : -1;
 }
 
 static int find_root(int *parents, int body) {
@@ -161,15 +173,6 @@ static void sort_members(const Sorter *sorter, const BodyPair *pairs, int pair_c
     }
 }
 
-static void order_pairs(Island *island) {
-    for (int k = 1; k < island->pair_count; k++)
-        if (compare_pairs(&island->pairs[k - 1], &island->pairs[k]) > 0) {
-            sort_in_place(island->pairs, (size_t)island->pair_count, sizeof(BodyPair),
-                          compare_pairs);
-            return;
-        }
-}
-
 bool find_islands(Arena *arena, const Model *model, const Frame *frames, const double *reach,
                   const IndexPair *ties, int tie_count, Islands *islands) {
     const Scene *scene = model->scene;
@@ -215,7 +218,5 @@ bool find_islands(Arena *arena, const Model *model, const Frame *frames, const d
     }
     sorter.filling = true;
     sort_members(&sorter, pairs, pair_count);
-    for (int k = 0; k < islands->count; k++)
-        order_pairs(&islands->items[k]);
     return true;
 }

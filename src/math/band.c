@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "math/dense.h"
+#include "math/four.h"
 
 bool band_create(Arena *arena, Band *band, int n, const int *first) {
     *band = (Band){.n = n,
@@ -11,14 +12,16 @@ bool band_create(Arena *arena, Band *band, int n, const int *first) {
                    .start = ARENA_TAKE(arena, ptrdiff_t, n)};
     if (!band->last || !band->start)
         return false;
+    size_t count = 0;
     for (int i = 0, last = 0; i < n; i++) {
         while (last + 1 < n && first[last + 1] <= i)
             last++;
         band->last[i] = last;
-        band->start[i] = (ptrdiff_t)band->entry_count - first[i];
-        band->entry_count += (size_t)(last - first[i] + 1);
+        band->start[i] = (ptrdiff_t)count - first[i];
+        count += (size_t)(last - first[i] + 1);
     }
-    return band_twin(arena, band, band);
+    band->entry_count = count;
+    return (band->entries = ARENA_TAKE(arena, double, count));
 }
 
 bool band_twin(Arena *arena, const Band *band, Band *twin) {
@@ -39,6 +42,9 @@ bool band_twin(Arena *arena, const Band *band, Band *twin) {
     case 6:                                                                                        \
         kernel(6, __VA_ARGS__);                                                                    \
         break;                                                                                     \
+    case 8:                                                                                        \
+        kernel(8, __VA_ARGS__);                                                                    \
+        break;                                                                                     \
     case 12:                                                                                       \
         kernel(12, __VA_ARGS__);                                                                   \
         break;                                                                                     \
@@ -57,6 +63,8 @@ KERNEL BandRow row_of(int size, const Band *band, int i) {
     return (BandRow){band_at(band, i, 0), band->first[i], band->last[i]};
 }
 
+// A load waits long for stores that it overlaps only in part. So a row's Fours are counted from its
+// end, where they stay from one pivot to the next, and the compiler must not add any of its own.
 KERNEL void factor(int size, Band *band) {
     const double smallest_pivot = 1e-13;
     int n = size ? size : band->n;
@@ -64,66 +72,72 @@ KERNEL void factor(int size, Band *band) {
         BandRow pivot = row_of(size, band, k);
         double *restrict top = pivot.entries;
         double inverse = top[k] = 1 / (fabs(top[k]) > smallest_pivot ? top[k] : smallest_pivot);
+        int singles = k + (pivot.last - k) % 4;
         for (int i = k + 1; i <= pivot.last; i++) {
             double *restrict row = row_of(size, band, i).entries;
             double multiple = row[k] *= inverse;
-            for (int j = k + 1; j <= pivot.last; j++)
+            for (int j = k + 1; j <= singles; j++)
                 row[j] -= multiple * top[j];
+            for (int j = singles + 1; j <= pivot.last; j += 4)
+                *(Four *)&row[j] -= multiple * *(const Four *)&top[j];
         }
     }
+}
+
+// Of `count` products, a `stride` apart, in two chains. The last is the least waited for.
+KERNEL double sum_less_products(double sum, const double *a, const double *x, int count,
+                                ptrdiff_t stride) {
+    double other = 0;
+    if (count < 1)
+        return sum;
+    for (; count > 2; count -= 2, a += 2 * stride, x += 2 * stride) {
+        other -= a[0] * x[0];
+        sum -= a[stride] * x[stride];
+    }
+    if (count == 2)
+        return sum + (other - a[0] * x[0]) - a[stride] * x[stride];
+    return sum + other - a[0] * x[0];
 }
 
 KERNEL void solve(int size, const Band *factored, double *restrict x) {
     int n = size ? size : factored->n;
     UNROLLED for (int i = 0; i < n; i++) {
         BandRow row = row_of(size, factored, i);
-        double sum = x[i];
-        for (int j = row.first; j < i; j++)
-            sum -= row.entries[j] * x[j];
-        x[i] = sum;
+        x[i] = sum_less_products(x[i], &row.entries[row.first], &x[row.first], i - row.first, 1);
     }
     UNROLLED for (int i = n - 1; i >= 0; i--) {
         BandRow row = row_of(size, factored, i);
-        double sum = x[i];
-        for (int j = row.last; j > i; j--)
-            sum -= row.entries[j] * x[j];
-        x[i] = sum * row.entries[i];
+        x[i] = row.entries[i] *
+               sum_less_products(x[i], &row.entries[row.last], &x[row.last], row.last - i, -1);
     }
 }
 
 KERNEL void add_product(int size, const Band *symmetric, double scale, const double *restrict x,
                         double *restrict y) {
-    int n = size ? size : symmetric->n;
-    for (int i = 0; i < n; i++) {
+    int n = size ? size : symmetric->n, done = size / 4 * 4;
+    for (int j = 0; j < done; j += 4) {
+        Four sum = {0};
+        UNROLLED for (int i = 0; i < size; i++) sum +=
+            x[i] * *(const Four *)&symmetric->entries[i * size + j];
+        *(Four *)&y[j] += scale * sum;
+    }
+    for (int i = done; i < n; i++) {
         BandRow row = row_of(size, symmetric, i);
-        for (int j = row.first; j <= row.last; j++)
-            y[j] += scale * x[i] * row.entries[j];
+        y[i] -= scale * sum_less_products(0, &row.entries[row.first], &x[row.first],
+                                          row.last - row.first + 1, 1);
     }
 }
 
-KERNEL void mix_rows(int size, const Band *from, int first, int count, const double (*weights)[3],
-                     Band *to) {
-    for (int r = 0; r < count; r++) {
-        BandRow row = row_of(size, to, first + r);
-        double *restrict sum = row.entries;
-        const double *restrict a = row_of(size, from, first).entries;
-        const double *restrict b = row_of(size, from, first + (count > 1)).entries;
-        const double *restrict c = row_of(size, from, first + count - 1).entries;
-        for (int j = row.first; j <= row.last; j++)
-            sum[j] = weights[r][0] * a[j] + weights[r][1] * b[j] + weights[r][2] * c[j];
-    }
+HOT_LOOP void band_factor(Band *band) {
+    FOR_SIZE(band, factor, band);
 }
 
-HOT_LOOP void band_factor(Band *band){FOR_SIZE(band, factor, band)}
+HOT_LOOP void band_solve(const Band *factored, double *x) {
+    FOR_SIZE(factored, solve, factored, x);
+}
 
-HOT_LOOP void band_solve(const Band *factored, double *x){FOR_SIZE(factored, solve, factored, x)}
-
-HOT_LOOP void band_add_product(const Band *symmetric, double scale, const double *x,
-                               double *y){FOR_SIZE(symmetric, add_product, symmetric, scale, x, y)}
-
-HOT_LOOP void band_mix_rows(const Band *from, int first, int count, const double (*weights)[3],
-                            Band *to) {
-    FOR_SIZE(from, mix_rows, from, first, count, weights, to)
+HOT_LOOP void band_add_product(const Band *symmetric, double scale, const double *x, double *y) {
+    FOR_SIZE(symmetric, add_product, symmetric, scale, x, y);
 }
 
 // d out += scale row . d in, leaving out the zeros at both ends of the row.

@@ -25,8 +25,6 @@ static inline double *band_at(const Band *band, int row, int column) {
 
 // y += scale A x
 void band_add_product(const Band *symmetric, double scale, const double *x, double *y);
-// Sets up to three rows that share their columns to `weights` times those rows of a twin.
-void band_mix_rows(const Band *from, int first, int count, const double (*weights)[3], Band *to);
 
 // A = L U in place, without pivoting, which suits the nearly positive definite matrices of
 // constraint solves; the diagonal of U is stored inverted. Rows should be scaled to about one.

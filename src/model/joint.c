@@ -14,7 +14,11 @@ static const Joint *derived(const Model *model, const SceneJoint *joint) {
 }
 
 Linkage linkage_at(Tape *tape, const Model *model, const SceneJoint *joint, const Frame *frames) {
-    Linkage linkage = {.tape = tape, .model = model, .joint = joint, .frames = frames};
+    Linkage linkage; // clearing these large structs would cost as much as filling them
+    linkage.tape = tape;
+    linkage.model = model;
+    linkage.joint = joint;
+    linkage.frames = frames;
     for (int end = 0; end < joint->kind->body_count; end++)
         linkage.ends[end] =
             model_point(tape, model, frames, joint->bodies[end], derived(model, joint)->at[end]);
@@ -69,9 +73,9 @@ double linkage_length(const Linkage *linkage) {
             joint->bodies[end] == WORLD ? NULL : &linkage->model->bodies[joint->bodies[end]];
         if (body && body->motion == MOTION_FREE &&
             linkage->model->scene->bodies[joint->bodies[end]].spins)
-            length = larger(length,
-                            hypot(vec3_length(linkage->ends[end].lever.value),
-                                  sqrt(body->inertia.row[2].value.z * body->inverse_mass.value)));
+            length = larger(length, sqrt(vec3_dot(linkage->ends[end].lever.value,
+                                                  linkage->ends[end].lever.value) +
+                                         body->inertia.row[2].value.z * body->inverse_mass.value));
     }
     double span =
         vec3_length(vec3_sub(linkage->ends[1].position.value, linkage->ends[0].position.value));
@@ -92,23 +96,31 @@ void linkage_axes(const Linkage *linkage, Rotation rotation, Real3 axes[3]) {
                                  derived(linkage->model, linkage->joint)->axes[k]);
 }
 
-static void add_grip(const Linkage *linkage, Coordinate *coordinate, int end, Grip grip) {
-    grip.body = linkage->joint->bodies[end];
-    if (is_soft(linkage->model->scene, grip.body) ||
-        (grip.body != WORLD && linkage->model->bodies[grip.body].motion != MOTION_FIXED))
-        coordinate->grips[coordinate->grip_count++] = grip;
+STAGE void add_grip(const Linkage *linkage, Coordinate *coordinate, int end, double sign,
+                    Real3 linear, Real3 angular) {
+    int body = linkage->joint->bodies[end];
+    if (is_soft(linkage->model->scene, body) ||
+        (body != WORLD && linkage->model->bodies[body].motion != MOTION_FIXED))
+        coordinate->grips[coordinate->grip_count++] = (Grip){body, sign, linear, angular};
 }
 
 void add_pull(const Linkage *linkage, Coordinate *coordinate, int end, double sign, Real3 direction,
               Real3 lever) {
-    add_grip(linkage, coordinate, end,
-             (Grip){0, sign, direction, real3_cross(linkage->tape, lever, direction)});
+    add_grip(linkage, coordinate, end, sign, direction,
+             real3_cross(linkage->tape, lever, direction));
+}
+
+STAGE void begin_coordinate(Coordinate *coordinate, Real value, bool is_angle) {
+    coordinate->value = value;
+    coordinate->grip_count = 0;
+    coordinate->is_angle = is_angle;
 }
 
 Coordinate relative_turn(const Linkage *linkage, Real value, Real3 axis) {
-    Coordinate turn = {.value = value, .is_angle = true};
+    Coordinate turn;
+    begin_coordinate(&turn, value, true);
     for (int end = 0; end < 2; end++)
-        add_grip(linkage, &turn, end, (Grip){.sign = end ? 1 : -1, .angular = axis});
+        add_grip(linkage, &turn, end, end ? 1 : -1, real3(vec3(0, 0, 0)), axis);
     return turn;
 }
 
@@ -116,10 +128,11 @@ int lock_points(const Linkage *linkage, Coordinate *locks) {
     Real3 span = real3_sub(linkage->tape, linkage->ends[1].position, linkage->ends[0].position);
     int count = linkage->model->scene->dimensions;
     for (int k = 0; k < count; k++) {
-        locks[k] = (Coordinate){.value = real3_at(span, k)};
+        Real3 axis = real3(vec3_axis(k));
+        begin_coordinate(&locks[k], real3_at(span, k), false);
         for (int end = 0; end < 2; end++)
-            add_pull(linkage, &locks[k], end, end ? 1 : -1, real3(vec3_axis(k)),
-                     linkage->ends[end].lever);
+            add_grip(linkage, &locks[k], end, end ? 1 : -1, axis,
+                     real3_cross(linkage->tape, linkage->ends[end].lever, axis));
     }
     return count;
 }

@@ -3,14 +3,18 @@
 // which keeps its energy and its angular momentum exactly (Simo and Wong).
 #include "step/workspace.h"
 
-static Real3 turn_residual(Tape *tape, const Body *body, Real3 momentum, Real duration,
-                           Real3 turn) {
-    Real3 after = rotation_undo(tape, rotation_exp(tape, turn), momentum);
+STAGE Rotation turn_by(Tape *tape, Real3 turn) {
+    return tape ? rotation_exp(tape, turn) : rotation(quat_exp(turn.value));
+}
+
+STAGE Real3 turn_residual(Tape *tape, const Body *body, Real3 momentum, Real duration, Real3 turn) {
+    Real3 after = rotation_undo(tape, turn_by(tape, turn), momentum);
     Real3 spins = real33_apply(tape, &body->inverse_inertia, real3_add(tape, momentum, after));
     return real3_add_scaled(tape, turn, real_times(tape, -0.5, duration), spins);
 }
 
-// Newton's method, with the slope 1 - h I^-1 [L]x / 2 that holds for small turns.
+// Newton's method, with the slope 1 - h I^-1 [L]x / 2 that holds for small turns. Its error falls
+// by one factor in each iteration, which tells when the next would change nothing.
 static Vec3 solve_turn(const Body *body, Real3 spin, Real3 momentum, Real duration) {
     Mat3 slope;
     for (int i = 0; i < 3; i++) {
@@ -19,13 +23,16 @@ static Vec3 solve_turn(const Body *body, Real3 spin, Real3 momentum, Real durati
         memcpy(slope.at[i], &row, sizeof row);
     }
     Mat3 inverse = mat3_inverse(&slope);
-    Vec3 turn = vec3_scale(duration.value, spin.value);
+    Vec3 turn = mat3_apply(&inverse, vec3_scale(duration.value, spin.value));
+    double size = vec3_dot(turn, turn), previous = 0;
     for (int iteration = 0; iteration < 30; iteration++) {
         Vec3 change =
             mat3_apply(&inverse, turn_residual(NULL, body, momentum, duration, real3(turn)).value);
+        double square = vec3_dot(change, change);
         turn = vec3_sub(turn, change);
-        if (vec3_dot(change, change) <= 1e-24 * vec3_dot(turn, turn))
+        if (square <= 1e-24 * size || square * square <= 1e-30 * size * previous)
             break;
+        previous = square;
     }
     return turn;
 }
@@ -50,25 +57,25 @@ static Slot differentiate_turn(Tape *tape, const Body *body, Real3 momentum, Rea
     return slot;
 }
 
-static void tumble(Tape *tape, const Body *body, Frame *frame, Real duration) {
+STAGE void tumble(Tape *tape, const Body *body, Frame *frame, Real duration) {
     Real3 spin = rotation_undo(tape, frame->pose.rotation, frame->spin);
     Real3 momentum = real33_apply(tape, &body->inertia, spin);
     Real3 turn = real3(solve_turn(body, spin, momentum, duration));
     if (tape && (momentum.slot | duration.slot))
         turn.slot = differentiate_turn(tape, body, momentum, duration, turn.value);
-    Rotation change = rotation_exp(tape, turn);
+    Rotation change = turn_by(tape, turn);
     frame->pose.rotation = rotation_compose(tape, frame->pose.rotation, change);
     spin = real33_apply(tape, &body->inverse_inertia, rotation_undo(tape, change, momentum));
     frame->spin = rotation_apply(tape, frame->pose.rotation, spin);
 }
 
-void drift(Tape *tape, const Body *body, Frame *frame, Real duration) {
+STAGE void move_freely(Tape *tape, const Body *body, Frame *frame, Real duration) {
     frame->pose.position = real3_add_scaled(tape, frame->pose.position, duration, frame->velocity);
     if (!(tape && frame->spin.slot) && vec3_dot(frame->spin.value, frame->spin.value) == 0)
         return;
     frame->angle += duration.value * frame->spin.value.z;
     if (body->isotropic) {
-        Rotation change = rotation_exp(tape, real3_scale(tape, duration, frame->spin));
+        Rotation change = turn_by(tape, real3_scale(tape, duration, frame->spin));
         frame->pose.rotation = rotation_compose(tape, change, frame->pose.rotation);
     } else {
         tumble(tape, body, frame, duration);
@@ -76,6 +83,14 @@ void drift(Tape *tape, const Body *body, Frame *frame, Real duration) {
     Quat *q = &frame->pose.rotation.value; // one Newton step keeps it of unit length
     double scale = 1.5 - 0.5 * (q->w * q->w + vec3_dot(q->v, q->v));
     *q = (Quat){scale * q->w, vec3_scale(scale, q->v)};
+}
+
+// It is compiled apart without the links.
+void drift(Tape *tape, const Body *body, Frame *frame, Real duration) {
+    if (tape)
+        move_freely(tape, body, frame, duration);
+    else
+        move_freely(NULL, body, frame, duration);
 }
 
 Frame frame_after(Tape *tape, const Substep *step, int body, Real time) {

@@ -68,8 +68,12 @@ typedef struct {
     double floors[MOST_TOUCHES];
 } Approach;
 
-static Approach bound_motion(const Substep *step, const BodyPair *pair, double limit) {
-    Approach approach = {.step = step, .key = {pair->a, pair->b, 0, 0}};
+static void bound_motion(const Substep *step, const BodyPair *pair, double limit,
+                         Approach *approach) {
+    approach->step = step;
+    approach->key = (ContactKey){pair->a, pair->b, 0, 0};
+    approach->start_velocity = vec3(0, 0, 0);
+    approach->turning_speed = approach->acceleration = 0;
     double share = 2 * limit / step->h.value, spins = 0;
     Vec3 gained = {0};
     for (int side = 0; side < 2; side++) {
@@ -78,8 +82,8 @@ static Approach bound_motion(const Substep *step, const BodyPair *pair, double l
         double sign = side ? -1 : 1, radius = step->model->bodies[b].turning_radius;
         if (step->model->bodies[b].motion == MOTION_FIXED)
             continue;
-        approach.start_velocity =
-            vec3_add_scaled(approach.start_velocity, sign, start->velocity.value);
+        approach->start_velocity =
+            vec3_add_scaled(approach->start_velocity, sign, start->velocity.value);
         gained =
             vec3_add_scaled(gained, sign, vec3_sub(kicked->velocity.value, start->velocity.value));
         if (radius == 0)
@@ -90,29 +94,28 @@ static Approach bound_motion(const Substep *step, const BodyPair *pair, double l
                                           step->frames[other].pose.position.value));
         double spun = vec3_length(vec3_sub(kicked->spin.value, start->spin.value));
         double spin = vec3_length(start->spin.value) + share * spun;
-        approach.turning_speed += 1.1 * spin * radius;
-        approach.acceleration += (2 * spun / step->h.value + 2 * spin * spin) * radius;
+        approach->turning_speed += 1.1 * spin * radius;
+        approach->acceleration += (2 * spun / step->h.value + 2 * spin * spin) * radius;
         spins += isfinite(step->model->bodies[other].radius) ? spin : 0;
     }
-    approach.end_velocity = vec3_add_scaled(approach.start_velocity, share, gained);
-    approach.speed = approach.turning_speed + larger(vec3_length(approach.start_velocity),
-                                                     vec3_length(approach.end_velocity));
-    approach.acceleration += 2 * vec3_length(gained) / step->h.value + 2 * spins * approach.speed;
-    return approach;
+    approach->end_velocity = vec3_add_scaled(approach->start_velocity, share, gained);
+    approach->speed = approach->turning_speed + larger(vec3_length(approach->start_velocity),
+                                                       vec3_length(approach->end_velocity));
+    approach->acceleration += 2 * vec3_length(gained) / step->h.value + 2 * spins * approach->speed;
 }
 
-// With the velocities of that instant.
-static Frame frame_at(const Substep *step, int body, double time) {
+// With the velocities of that instant. It is made in `room`, unless the body has not moved.
+static const Frame *frame_at(const Substep *step, int body, double time, Frame *room) {
     const Frame *start = &step->frames[body], *kicked = &step->workspace->kicked[body];
     if (time == 0 || step->model->bodies[body].motion == MOTION_FIXED)
-        return *start;
-    Frame frame = frame_after(NULL, step, body, real(time));
+        return start;
+    *room = frame_after(NULL, step, body, real(time));
     double share = time / step->h.value;
-    frame.velocity.value = vec3_add_scaled(frame.velocity.value, share,
+    room->velocity.value = vec3_add_scaled(room->velocity.value, share,
                                            vec3_sub(kicked->velocity.value, start->velocity.value));
-    frame.spin.value =
-        vec3_add_scaled(frame.spin.value, share, vec3_sub(kicked->spin.value, start->spin.value));
-    return frame;
+    room->spin.value =
+        vec3_add_scaled(room->spin.value, share, vec3_sub(kicked->spin.value, start->spin.value));
+    return room;
 }
 
 // The gap above where it began, if it began overlapping; NaN for a touch that cannot be an impact.
@@ -154,9 +157,10 @@ static double time_to_skim(const Approach *approach, const Touch *touch, double 
     if (kind_a->unbounded || kind_b->unbounded || kind_a->round || kind_b->round ||
         moment > approach->step->longest)
         return 0;
-    Frame a = frame_at(approach->step, approach->key.a, time + moment);
-    Frame b = frame_at(approach->step, approach->key.b, time + moment);
-    Shape shape_a = place_part(NULL, approach->a, &a), shape_b = place_part(NULL, approach->b, &b);
+    Frame rooms[2];
+    const Frame *a = frame_at(approach->step, approach->key.a, time + moment, &rooms[0]);
+    const Frame *b = frame_at(approach->step, approach->key.b, time + moment, &rooms[1]);
+    Shape shape_a = place_part(NULL, approach->a, a), shape_b = place_part(NULL, approach->b, b);
     Manifold later;
     collide(NULL, &shape_a, &shape_b, 0, &later);
     bool skims = later.separation > -depth && vec3_dot(later.axis, touch->normal.value) < 0.5;
@@ -164,9 +168,10 @@ static double time_to_skim(const Approach *approach, const Touch *touch, double 
 }
 
 static Sample take_sample(Approach *approach, double time, double limit) {
-    Frame a = frame_at(approach->step, approach->key.a, time);
-    Frame b = frame_at(approach->step, approach->key.b, time);
-    Shape shape_a = place_part(NULL, approach->a, &a), shape_b = place_part(NULL, approach->b, &b);
+    Frame rooms[2];
+    const Frame *a = frame_at(approach->step, approach->key.a, time, &rooms[0]);
+    const Frame *b = frame_at(approach->step, approach->key.b, time, &rooms[1]);
+    Shape shape_a = place_part(NULL, approach->a, a), shape_b = place_part(NULL, approach->b, b);
     double zero = GAP_ZERO * approach->size, reach = approach->speed * (limit - time) + zero;
     Sample sample = {false, INFINITY};
     if (part_clearance(approach->a, &shape_a, approach->b, &shape_b) > reach)
@@ -185,7 +190,7 @@ static Sample take_sample(Approach *approach, double time, double limit) {
     double back = 0;
     for (const Touch *touch = manifold.touches; touch < manifold.touches + manifold.count;
          touch++) {
-        double rate = touch_rate(touch, &a, &b), gap = free_gap(approach, touch, rate, time);
+        double rate = touch_rate(touch, a, b), gap = free_gap(approach, touch, rate, time);
         if (gap <= zero && rate < 0) {
             double skimming = sample.hit ? 0 : time_to_skim(approach, touch, rate, time);
             if (skimming > 0)
@@ -230,7 +235,8 @@ static double meeting_time(Approach *approach, double limit) {
 
 static double pair_meeting_time(const Substep *step, const BodyPair *pair, double limit) {
     const Body *a = &step->model->bodies[pair->a], *b = &step->model->bodies[pair->b];
-    Approach approach = bound_motion(step, pair, limit);
+    Approach approach;
+    bound_motion(step, pair, limit, &approach);
     double earliest = INFINITY;
     for (int parts = 0; approach.speed > 0 && parts < a->part_count * b->part_count; parts++) {
         approach.key.parts = parts;
@@ -257,9 +263,11 @@ static bool differentiate_time(const Substep *step, Real *time) {
             frame_after(tape, step, step->island->bodies[k], guess);
     if (!gather_contacts(tape, step->model, workspace->probe, step->island, GAP_MET, contacts))
         return false;
-    for (int k = 0; k < step->island->body_count; k++)
+    for (int k = 0; k < step->island->body_count; k++) {
+        Frame room;
         workspace->probe[step->island->bodies[k]] =
-            frame_at(step, step->island->bodies[k], time->value);
+            *frame_at(step, step->island->bodies[k], time->value, &room);
+    }
     if (!postpone_independent_hits(step, workspace->probe, contacts))
         return false;
     for (const Contact *contact = contacts->items; contact < contacts->items + contacts->count;

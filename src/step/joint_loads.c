@@ -78,17 +78,16 @@ static double joint_tension(const Substep *step, const SceneJoint *joint, double
     int count;
     BodyPair own = {joint->dial, joint->dial, NULL};
     const Memory *memories = pair_memories(&step->workspace->memories, &own, &count);
-    double tension = 0;
+    double square = 0;
     for (int k = 0; k < count; k++) {
         int feature = memories[k].key.feature;
         bool pulls = joint->kind->places ? feature < step->model->scene->dimensions -
                                                          (joint->kind->travel == TRAVEL_LENGTH)
                                          : feature < FEATURE_ARMATURE;
-        if (pulls)
-            tension =
-                hypot(tension, memories[k].normal / (joint->kind->body_count == 3 ? length : 1));
+        double load = memories[k].normal / (joint->kind->body_count == 3 ? length : 1);
+        square += pulls ? load * load : 0;
     }
-    return tension;
+    return sqrt(square);
 }
 
 double joint_pace(const Substep *step, const SceneJoint *joint) {

@@ -20,12 +20,13 @@ Coordinate limit_gap(Tape *tape, const Model *model, const SceneJoint *joint, Co
 }
 
 static void set_legs(Row *row, const Coordinate *coordinate) {
-    for (const Grip *grip = coordinate->grips; grip < coordinate->grips + coordinate->grip_count;
-         grip++)
-        row->legs[row->leg_count++] = (Leg){.body = grip->body,
-                                            .sign = grip->sign,
-                                            .linear = grip->linear,
-                                            .angular = grip->angular};
+    row->leg_count = coordinate->grip_count;
+    for (int k = 0; k < coordinate->grip_count; k++) {
+        row->legs[k].body = coordinate->grips[k].body;
+        row->legs[k].sign = coordinate->grips[k].sign;
+        row->legs[k].linear = coordinate->grips[k].linear;
+        row->legs[k].angular = coordinate->grips[k].angular;
+    }
 }
 
 Block *problem_add_coordinate(Problem *problem, ContactKey key, const Coordinate *coordinate,
@@ -250,19 +251,19 @@ bool correct_joint_biases(const Substep *step, Problem *problem, const Frame *fr
         Coordinate locks[MOST_LOCKS];
         joint->kind->lock(&linkage, locks);
         double length = linkage_length(&linkage);
+        double rounding = 1e-15 * vec3_length(linkage.ends[1].position.value);
         for (; block < end && block->key.a <= joint->dial; block++) {
             int feature = block->key.feature;
             if (block->key.a < joint->dial || feature >= FEATURE_ARMATURE)
                 continue;
-            Coordinate later =
-                feature < FEATURE_LIMITS
-                    ? locks[feature]
-                    : limit_gap(step->tape, step->model, joint,
-                                linkage_travel(&linkage, step->frames[joint->dial].angle),
-                                feature - FEATURE_LIMITS);
-            double size = later.is_angle ? 1 : length;
-            double rounding = 1e-15 * vec3_length(linkage.ends[1].position.value);
-            wrong |= correct_bias(step, block, &problem->rows[block->row], later.value,
+            Coordinate limit;
+            const Coordinate *later = feature < FEATURE_LIMITS ? &locks[feature] : &limit;
+            if (later == &limit)
+                limit = limit_gap(step->tape, step->model, joint,
+                                  linkage_travel(&linkage, step->frames[joint->dial].angle),
+                                  feature - FEATURE_LIMITS);
+            double size = later->is_angle ? 1 : length;
+            wrong |= correct_bias(step, block, &problem->rows[block->row], later->value,
                                   MOST_CLOSED * size, frames) > tolerance * size + rounding;
         }
     }

@@ -1,5 +1,6 @@
 // The two half kicks of a substep, with the impulses of lasting contacts.
 #include "contact/coefficients.h"
+#include "step/impulse/rounds.h"
 #include "step/joint_rows.h"
 
 // More bending than this is no curvature: the contact has leapt, as across a rim that passes flat.
@@ -69,11 +70,14 @@ static bool remember_loads(const Substep *step, const Problem *problem, double d
     return true;
 }
 
-static bool solve(const Substep *step, Problem *problem, Frame *frames, double duration) {
-    if (!solve_impulses(step->tape, &step->workspace->solver, problem, frames))
-        return false;
+static bool note_solution(const Substep *step, const Problem *problem, double duration) {
     step->simulation->doubts.approximate |= !problem->exact;
     return duration <= 0 || remember_loads(step, problem, duration);
+}
+
+static bool solve(const Substep *step, Problem *problem, Frame *frames, double duration) {
+    return solve_impulses(step->tape, &step->workspace->solver, problem, frames) &&
+           note_solution(step, problem, duration);
 }
 
 // The rows hold at the start, and the velocity should suit them halfway through the step. The
@@ -142,10 +146,28 @@ static void guess_joint_impulses(const Substep *step, Problem *problem, int firs
     problem->guessed |= first == 0 && problem->block_count;
 }
 
+typedef struct {
+    const Substep *step;
+    Real half;
+    int count;
+} Rounds;
+
+static bool revise_kick(void *self) {
+    enum { MOST_ROUNDS = 8 };
+    Rounds *rounds = self;
+    const Substep *step = rounds->step;
+    Workspace *workspace = step->workspace;
+    if (++rounds->count == MOST_ROUNDS ||
+        !correct_joint_biases(step, &workspace->first, workspace->kicked))
+        return false;
+    copy_frames(step->island, step->frames, workspace->kicked);
+    accelerate(step, workspace->kicked, rounds->half);
+    return true;
+}
+
 // Joints hold exactly after the drift: the solve is repeated with what the drift showed, and each
 // round gains a factor of about the angle turned.
 static bool kick_with_joints(Substep *step, Real half) {
-    enum { MOST_ROUNDS = 8 };
     Workspace *workspace = step->workspace;
     Problem *problem = &workspace->first;
     int first = problem->block_count;
@@ -153,15 +175,9 @@ static bool kick_with_joints(Substep *step, Real half) {
         return false;
     guess_joint_impulses(step, problem, first, half.value);
     correct_joint_biases(step, problem, step->frames);
-    for (int round = 1;; round++) {
-        if (!solve(step, problem, workspace->kicked, half.value))
-            return false;
-        if (round == MOST_ROUNDS || !problem->exact ||
-            !correct_joint_biases(step, problem, workspace->kicked))
-            return true;
-        copy_frames(step->island, step->frames, workspace->kicked);
-        accelerate(step, workspace->kicked, half);
-    }
+    return solve_in_rounds(step->tape, &workspace->solver, problem, workspace->kicked, revise_kick,
+                           &(Rounds){step, half, 0}) &&
+           note_solution(step, problem, half.value);
 }
 
 bool first_kick(Substep *step) {

@@ -20,38 +20,27 @@ static void take_step(System *system) {
 
 // One more step, towards the law without compliance, leaves an error of its square.
 static void remove_compliance(System *system) {
-    for (int k = 0, i = 0; k < system->block_count; i += system->blocks[k++]->tangents + 1)
-        for (int r = 0; r <= system->blocks[k]->tangents; r++)
-            for (int c = 0; c <= system->blocks[k]->tangents; c++)
-                system->residual[i + r] -= system->slopes[k].by_speed[r][c] * COMPLIANCE *
-                                           system->rows[i + c]->softness * system->impulse[i + c];
+    system_drop_compliance(system);
     take_step(system);
 }
 
-static void store_impulses(const Solver *solver, const System *system, const double *impulses) {
+static void store_impulses(const System *system, const double *impulses) {
     for (int i = 0; i < system->n; i++)
-        set_impulse(solver->bodies, system->rows[i], impulses[i]);
+        system->rows[i]->impulse.value = impulses[i];
 }
 
-static void restart_after_sweeps(const Solver *solver, System *system, int sweeps) {
-    store_impulses(solver, system, system->best);
-    gauss_seidel(solver, system->problem, sweeps, 0);
-    measure_speeds(solver, system->problem);
-    for (int i = 0; i < system->n; i++) {
-        system->impulse[i] = system->rows[i]->impulse.value;
-        system->speed[i] = system->rows[i]->speed;
-    }
+static void factor(System *system, double damping) {
+    system_factor(system, COMPLIANCE + damping, &system->newton);
+    system->has_factors = damping == 0;
 }
 
 static bool run_round(System *system, double scale, bool careful, int *factorings) {
     double previous = INFINITY, best = INFINITY;
-    bool damped = false;
     for (int step = 0; step <= STEPS_IN_A_ROUND; step++) {
         double error = system_linearize(system) / scale;
-        bool stale = step == 0 || system->states_changed || damped;
         if (error < CONVERGED || (error < ACCEPTABLE && error > 0.3 * previous && step > 2)) {
-            if (stale)
-                system_factor(system, COMPLIANCE);
+            if (!system->has_factors)
+                factor(system, 0);
             if (error >= CONVERGED) // what is left lies along redundant rows
                 memset(system->residual, 0, (size_t)system->n * sizeof(double));
             remove_compliance(system);
@@ -62,11 +51,12 @@ static bool run_round(System *system, double scale, bool careful, int *factoring
         best = smaller(best, error);
         if (isinf(error) || step == STEPS_IN_A_ROUND)
             break;
-        damped = careful || (error > previous && error > ACCEPTABLE);
-        if (stale || damped || error > NEAR || (error > ACCEPTABLE && error > 0.01 * previous)) {
+        bool damped = careful || (error > previous && error > ACCEPTABLE);
+        bool is_far = error > NEAR || (error > ACCEPTABLE && error > 0.01 * previous);
+        if (!system->has_factors || damped || (is_far && !system->is_linear)) {
             if (--*factorings < 0)
                 break;
-            system_factor(system, COMPLIANCE + (damped ? 0.1 * smaller(error, 1) : 0));
+            factor(system, damped ? 0.1 * smaller(error, 1) : 0);
         }
         take_step(system);
         previous = error;
@@ -74,16 +64,22 @@ static bool run_round(System *system, double scale, bool careful, int *factoring
     return false;
 }
 
-bool newton_solve(const Solver *solver, System *system, double scale) {
+bool newton_solve(const Solver *solver, System *system, const Frame *frames, double scale) {
     int factorings =
         (int)clamp(MOST_WORK / (system->work + 1), FEWEST_FACTORINGS, ROUNDS * STEPS_IN_A_ROUND);
+    system_take_impulses(system);
     for (int round = 0; round < ROUNDS && factorings > 0; round++) {
         if (run_round(system, scale, round > 0, &factorings)) {
-            for (int i = 0; i < system->n; i++)
-                system->rows[i]->impulse.value = system->impulse[i];
-            return true;
+            store_impulses(system, system->impulse);
+            return system->problem->exact = true;
         }
-        restart_after_sweeps(solver, system, factorings > 0 ? 8 << round : LAST_SWEEPS);
+        store_impulses(system, system->best);
+        if (!gauss_seidel(solver, system->problem, frames,
+                          factorings > 0 ? 8 << round : LAST_SWEEPS, 0))
+            return false;
+        system->has_factors = false;
+        system_take_impulses(system);
     }
-    return system_linearize(system) / scale < 1e3 * ACCEPTABLE;
+    system->problem->exact = system_linearize(system) / scale < 1e3 * ACCEPTABLE;
+    return true;
 }

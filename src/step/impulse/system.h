@@ -11,50 +11,53 @@
 static const double COMPLIANCE = 1e-7;
 
 // dF = by_impulse dp + by_speed du + by_friction d(friction) + by_least d(least), for one block.
+// Index 0 is the normal row. Entries past the block's own rows mean nothing.
 typedef struct {
     double by_impulse[3][3], by_speed[3][3];
     double by_friction[3], by_least;
 } BlockSlope;
 
+// Of a block that slips, with z and R as in system.c.
+typedef struct {
+    double along[2]; // z / |z|
+    double ratio;    // R / |z|
+    double normal;   // impulse
+} Slip;
+
 typedef struct {
     Problem *problem;
     int block_count, n;
-    Block **blocks; // in an order that keeps the band narrow
-    Row **rows;     // [n], in the same order
-    double work;    // of one factorisation, in multiplications
-    int *first;     // [n]: the band's outline
-    Band mobility;  // J M^-1 J'
-    Band newton;    // dF/dp
-    BlockSlope *slopes;
-    bool states_changed;                       // a block's did, in the latest linearisation
+    bool is_of_one_body;                       // every row acts on it alone
+    Block **blocks;                            // in an order that keeps the band narrow
+    Row **rows;                                // [n], in the same order
+    double work;                               // of one factorisation, in multiplications
+    int *first;                                // [n]: the band's outline
+    Band mobility;                             // J M^-1 J'
+    Band newton;                               // dF/dp, factored
+    bool has_factors;                          // undamped ones, for the blocks' present states
+    bool is_linear;                            // no block slips, so such factors are exact
+    Slip *slips;                               // [block]
     double *impulse, *speed, *best, *residual; // [n]
+    double *unpushed;                          // [n]: the speed with no impulses
 } System;
 
 // Orders the blocks and works out `work`, allocating nothing of the band's size.
 bool system_outline(const Solver *solver, Problem *problem, int first_block, int block_count,
                     System *system);
-// Takes the rows' impulses and speeds.
 bool system_assemble(const Solver *solver, System *system);
-// Sets the residual, the slopes and each block's state. Returns the largest residual as a speed.
+// Takes the rows' impulses, and finds the speeds that they make of `unpushed`.
+void system_take_impulses(System *system);
+// Sets the residual and each block's state. Returns the largest residual as a speed.
 double system_linearize(System *system);
-void system_factor(System *system, double compliance);
+// These use the slopes of the latest linearisation. `row` is the block's first.
+BlockSlope system_slope(const System *system, int block, int row);
+void system_factor(const System *system, double compliance, Band *newton);
+// Takes the part that COMPLIANCE makes out of the residual.
+void system_drop_compliance(System *system);
 
-// These work on the velocities in solver->bodies, which include the rows' present impulses.
-void measure_speeds(const Solver *solver, Problem *problem);
-// Returns the largest change of speed in its last sweep.
-double gauss_seidel(const Solver *solver, Problem *problem, int sweeps, double tolerance);
-// False if it did not converge. The system is left linearised at its result.
-bool newton_solve(const Solver *solver, System *system, double scale);
-
-static inline void push_bodies(BodyScratch *bodies, const Row *row, double impulse) {
-    for (const Leg *leg = row->legs; leg < row->legs + row->leg_count; leg++) {
-        BodyScratch *body = &bodies[leg->body];
-        body->velocity = vec3_add_scaled(body->velocity, impulse, leg->push);
-        body->spin = vec3_add_scaled(body->spin, impulse, leg->twist);
-    }
-}
-
-static inline void set_impulse(BodyScratch *bodies, Row *row, double impulse) {
-    push_bodies(bodies, row, impulse - row->impulse.value);
-    row->impulse.value = impulse;
-}
+// Both improve the rows' impulses, which the frames do not yet hold. False: out of memory.
+// The sweeps end when none changes a speed by more than the tolerance.
+bool gauss_seidel(const Solver *solver, Problem *problem, const Frame *frames, int sweeps,
+                  double tolerance);
+// Sets problem->exact, and leaves the system linearised at its result.
+bool newton_solve(const Solver *solver, System *system, const Frame *frames, double scale);
