@@ -4,6 +4,7 @@
 
 #include "base/arena.h"
 #include "math/dense.h"
+#include "math/four.h"
 #include "math/vector.h"
 
 void tape_clear(Tape *tape) {
@@ -42,30 +43,35 @@ static const Operator *operator_of(const double *record) {
     return own;
 }
 
-typedef double Group
-    __attribute__((vector_size(TAPE_LANE_GROUP * sizeof(double)), aligned(sizeof(double))));
-
 #define KERNEL static inline __attribute__((always_inline)) void
 
-KERNEL add_scaled(Group *out, double scale, const Group *in, int count) {
-    for (int k = 0; k < count; k++)
+// Lanes are taken two Fours at a time, since every count of them is even.
+_Static_assert(TAPE_LANE_GROUP % 8 == 0, "a group of lanes holds pairs of Fours");
+
+KERNEL add_scaled(Four *out, double scale, const Four *in, int count) {
+    for (ptrdiff_t k = 0; k < count; k += 2) {
         out[k] += scale * in[k];
+        out[k + 1] += scale * in[k + 1];
+    }
 }
 
 // out[i] += the sum of jacobian[i down + j across] in[j], where each is `groups` long.
-KERNEL add_product(Group *restrict out, int rows, const Group *restrict in, int columns,
-                   const double *jacobian, int down, int across, int groups) {
-    for (int g = 0; g < groups; g++)
+KERNEL add_product(Four *restrict out, int rows, const Four *restrict in, int columns,
+                   const double *jacobian, ptrdiff_t down, ptrdiff_t across, ptrdiff_t groups) {
+    for (ptrdiff_t g = 0; g < groups; g += 2)
         for (int i = 0; i < rows; i++) {
-            Group sum = out[i * groups + g];
-            for (int j = 0; j < columns; j++)
-                sum += jacobian[i * down + j * across] * in[j * groups + g];
-            out[i * groups + g] = sum;
+            Four low = out[i * groups + g], high = out[i * groups + g + 1];
+            for (int j = 0; j < columns; j++) {
+                low += jacobian[i * down + j * across] * in[j * groups + g];
+                high += jacobian[i * down + j * across] * in[j * groups + g + 1];
+            }
+            out[i * groups + g] = low;
+            out[i * groups + g + 1] = high;
         }
 }
 
 // The usual sizes get loops of their own, which the compiler unrolls.
-KERNEL add_block(Group *out, int rows, const Group *in, int columns, const double *jacobian,
+KERNEL add_block(Four *out, int rows, const Four *in, int columns, const double *jacobian,
                  bool transposed, int groups) {
     if (rows == 3 && columns == 3)
         add_product(out, 3, in, 3, jacobian, transposed ? 1 : 3, transposed ? 3 : 1, groups);
@@ -81,15 +87,15 @@ KERNEL add_block(Group *out, int rows, const Group *in, int columns, const doubl
 // `tangents` starts at slot `lowest`; earlier slots count as constant.
 HOT_LOOP static void push_links(Tape *tape, size_t first, Slot lowest, double *tangents,
                                 int lanes) {
-    int groups = lanes / TAPE_LANE_GROUP;
+    int groups = lanes / 4;
     const double *numbers = tape->numbers;
     const Link *links = tape->links;
     for (size_t k = first, end = tape->end.links; k < end; k++) {
         const Link *link = &links[k];
         if (link->in < lowest)
             continue;
-        Group *out = (Group *)tangents + (ptrdiff_t)(link->out - lowest) * groups;
-        const Group *in = (Group *)tangents + (ptrdiff_t)(link->in - lowest) * groups;
+        Four *out = (Four *)tangents + (ptrdiff_t)(link->out - lowest) * groups;
+        const Four *in = (Four *)tangents + (ptrdiff_t)(link->in - lowest) * groups;
         if (link->kind == LINK_SCALED)
             add_scaled(out, link->scale, in, link->rows * groups);
         else if (link->kind == LINK_OPERATOR)
@@ -104,37 +110,49 @@ void tape_push(Tape *tape, TapeMark from, double *tangents, int lanes) {
     push_links(tape, from.links, 0, tangents, lanes);
 }
 
+// `in` += jacobian' `out`. A zero adjoint passes nothing on, even through an infinite slope.
+KERNEL pull_block(double *restrict in, int columns, const double *restrict out, int rows,
+                  const double *jacobian) {
+    for (int i = 0; i < rows; i++, jacobian += columns)
+        if (out[i] != 0)
+            for (int j = 0; j < columns; j++)
+                in[j] += jacobian[j] * out[i];
+}
+
 void tape_pull(Tape *tape, TapeMark from, TapeMark to, double *adjoints) {
     for (size_t k = to.links; k-- > from.links;) {
         const Link *link = &tape->links[k];
         double *in = adjoints + link->in;
         const double *out = adjoints + link->out;
-        if (link->kind == LINK_SCALED) {
+        if (link->kind == LINK_SCALED && link->rows == 1) {
+            *in += link->scale * *out;
+        } else if (link->kind == LINK_SCALED && link->rows == 3) {
+            for (int i = 0; i < 3; i++)
+                in[i] += link->scale * out[i];
+        } else if (link->kind == LINK_SCALED) {
             for (int i = 0; i < link->rows; i++)
                 in[i] += link->scale * out[i];
         } else if (link->kind == LINK_OPERATOR) {
             const double *record = tape->numbers + link->offset;
             tape->out_of_memory |= !operator_of(record)->pull(record, adjoints);
+        } else if (link->columns == 3) {
+            pull_block(in, 3, out, link->rows, tape->numbers + link->offset);
+        } else if (link->columns == 1) {
+            pull_block(in, 1, out, link->rows, tape->numbers + link->offset);
         } else {
-            const double *jacobian = tape->numbers + link->offset;
-            for (int i = 0; i < link->rows; i++, jacobian += link->columns) {
-                double adjoint = out[i];
-                if (adjoint != 0)
-                    for (int j = 0; j < link->columns; j++)
-                        in[j] += jacobian[j] * adjoint;
-            }
+            pull_block(in, link->columns, out, link->rows, tape->numbers + link->offset);
         }
     }
 }
 
 HOT_LOOP void tape_pull_lanes(const Tape *tape, double *adjoints, int lanes) {
-    int groups = lanes / TAPE_LANE_GROUP;
+    int groups = lanes / 4;
     const double *numbers = tape->numbers;
     const Link *links = tape->links;
     for (size_t k = tape->end.links; k-- > 0;) {
         const Link *link = &links[k];
-        Group *in = (Group *)adjoints + (ptrdiff_t)link->in * groups;
-        const Group *out = (Group *)adjoints + (ptrdiff_t)link->out * groups;
+        Four *in = (Four *)adjoints + (ptrdiff_t)link->in * groups;
+        const Four *out = (Four *)adjoints + (ptrdiff_t)link->out * groups;
         if (link->kind == LINK_SCALED)
             add_scaled(in, link->scale, out, link->rows * groups);
         else
