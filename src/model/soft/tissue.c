@@ -3,6 +3,7 @@
 #include "base/random.h"
 #include "math/dense.h"
 #include "model/latent/latent_state.h"
+#include "model/soft/field/rubber.h"
 
 static bool create_scratch(Arena *arena, size_t nodes, TissueScratch *scratch) {
     bool created = (scratch->fields = ARENA_LINES(arena, Pack, nodes * FIELD_SCRATCH));
@@ -162,7 +163,8 @@ HOT_LOOP static const Pack *make_pairs(const Vec3 *first, const Vec3 *second, in
         Quad low, high;
         memcpy(&low, &first[i], sizeof low);
         memcpy(&high, &second[i], sizeof high);
-        pairs[i] = __builtin_shufflevector(low, high, 0, 1, 2, 3, 4, 5, 6, 7);
+        ((Quad *)&pairs[i])[0] = low;
+        ((Quad *)&pairs[i])[1] = high;
     }
     pairs[count - 1] = pack_pair(first[count - 1], second[count - 1]);
     return pairs;
@@ -178,6 +180,8 @@ static double sum_forces(const Tissue *tissue, NodeMotion motion, bool quickly, 
     NodeStates states = tissue_states(tissue, motion);
     double stiffening = 1;
     memset(forces, 0, (size_t)tissue->soft->lattice.node_count * sizeof *forces);
+    if (tissue->soft->material->kind == &MATERIAL_ELASTIC)
+        return rubber_force(&tissue->fields[0], &tissue->fields[1], states, threads, forces);
     for (const Field *field = tissue->fields; field < tissue->fields + tissue->field_count; field++)
         stiffening = larger(stiffening, (quickly && field->singles
                                              ? field->kind->single_force
