@@ -4,16 +4,11 @@
 #include "api/handles.h"
 #include "api/json.h"
 #include "format/recording/recording_file.h"
-
-static int compare_numbers(const void *a, const void *b) {
-    double x = *(const double *)a, y = *(const double *)b;
-    return (x > y) - (x < y);
-}
+#include "math/statistics.h"
 
 // The mean of the steps near the median: gaps are left out, and rounded times average out.
 static double typical_step(double *steps, size_t count) {
-    qsort(steps, count, sizeof *steps, compare_numbers);
-    double median = steps[count / 2], sum = 0, near = 0;
+    double median = order_statistic(steps, count, count / 2), sum = 0, near = 0;
     for (size_t i = 0; i < count; i++)
         if (fabs(steps[i] - median) <= 0.4 * median) {
             sum += steps[i];
@@ -43,8 +38,8 @@ static json_t *describe_column(const double *values, size_t count) {
     double low = INFINITY, high = -INFINITY;
     json_int_t missing = 0;
     for (size_t row = 0; row < count; row++) {
-        low = fmin(low, values[row]);
-        high = fmax(high, values[row]);
+        low = smaller(values[row], low);
+        high = larger(values[row], high);
         missing += isnan(values[row]) != 0;
     }
     return json_pack("{so so sI}", "min", json_finite(low), "max", json_finite(high), "missing",

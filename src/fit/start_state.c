@@ -8,6 +8,7 @@
 #include "model/latent/latent_state.h"
 
 enum { SNAPSHOTS = 4 };
+static const double LEAST_GAIN = 1e-6; // of cost, that is worth a step
 
 bool factor_start(const Estimate *estimate, const Window *window, double damping, double pull,
                   double *factor) {
@@ -72,7 +73,7 @@ static double descend(Worker *worker, const Estimate *estimate, Window *window, 
         apply_response(estimate, window, &response, 1, NULL, offset);
         double promised = -dense_dot(response.own, window->gradient, estimate->freedom_count);
         arena_release(&worker->scratch, mark);
-        if (promised < 1e-6)
+        if (promised < LEAST_GAIN)
             return 0;
         trial.offset = offset;
         double gain = window->cost - window_cost(worker, estimate, window, &trial);
@@ -100,7 +101,7 @@ void refine_start(Worker *worker, const Estimate *estimate, Window *window, int 
         trial.linearize = true;
         window->cost = window_cost(worker, estimate, window, &trial);
         trial.linearize = false;
-        if (isinf(window->cost) || window->cost <= good_enough)
+        if (isinf(window->cost) || window->cost <= larger(good_enough, LEAST_GAIN))
             return;
         double gain = descend(worker, estimate, window, trial, offset);
         if (window->cost <= good_enough ||

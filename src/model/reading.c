@@ -60,6 +60,10 @@ static Reading read_soft(Tape *tape, const Model *model, const Nodes *nodes, con
                                  marker->blend, marker_offset(tape, model, marker)));
 }
 
+static bool is_off_center(const Body *body) {
+    return body->center.slot || vec3_dot(body->center.value, body->center.value) != 0;
+}
+
 Reading signal_read(Tape *tape, const Model *model, const Frame *frames, const Nodes *nodes,
                     const Signal *signal) {
     if (nodes && signal->body != WORLD && model->scene->bodies[signal->body].soft)
@@ -70,7 +74,8 @@ Reading signal_read(Tape *tape, const Model *model, const Frame *frames, const N
         Real value = signal_is_rate(signal) ? coordinate_rate(tape, &travel, frames) : travel.value;
         return (Reading){{value.value}, tape ? value.slot : 0};
     }
-    if (signal->kind == SIGNAL_POSITION || signal->kind == SIGNAL_VELOCITY) {
+    if ((signal->kind == SIGNAL_POSITION || signal->kind == SIGNAL_VELOCITY) &&
+        (signal->marker >= 0 || is_off_center(&model->bodies[signal->body]))) {
         Real3 at = real3(vec3(0, 0, 0));
         if (signal->marker >= 0)
             at = model_vector(tape, model, model->scene->markers[signal->marker].at);

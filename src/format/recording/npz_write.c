@@ -46,17 +46,20 @@ static bool add_array(Context *context, Arena *arena, zip_t *archive, const NpzA
     for (size_t i = 0; array->texts && i < count; i++)
         if (4 * strlen(array->texts[i]) > item_size)
             item_size = 4 * strlen(array->texts[i]);
-    size_t size = HEADER_SIZE + count * item_size;
+    bool is_ready = !array->texts && !array->integers && BYTE_ORDER == LITTLE_ENDIAN;
+    size_t size = HEADER_SIZE + (is_ready ? 0 : count * item_size);
     char *bytes = arena_zeroed(arena, size, 1), *name = arena_format(arena, "%s.npy", array->name);
     if (!bytes || !name)
         return FAIL_MEMORY(context);
     write_header(bytes, array, item_size);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; !is_ready && i < count; i++)
         if (!write_entry(bytes + HEADER_SIZE + i * item_size, item_size, array, i))
             return FAIL_INPUT(context, "\"%.80s\" in %s is not UTF-8; save its file as UTF-8",
                               array->texts[i], array->name);
 
-    zip_source_t *source = zip_source_buffer(archive, bytes, size, 0);
+    const zip_buffer_fragment_t parts[2] = {{(zip_uint8_t *)bytes, size},
+                                            {(zip_uint8_t *)array->values, count * item_size}};
+    zip_source_t *source = zip_source_buffer_fragment(archive, parts, is_ready && count ? 2 : 1, 0);
     zip_int64_t index = source ? zip_file_add(archive, name, source, ZIP_FL_ENC_GUESS) : -1;
     if (index < 0)
         zip_source_free(source);

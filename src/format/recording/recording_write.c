@@ -105,12 +105,23 @@ static bool write_csv(Context *context, Arena *arena, const Recording *recording
     return FAIL_MEMORY(context);
 }
 
+// Whether the rows already lie as (trajectories, length).
+static bool is_regular(const Recording *recording, size_t length) {
+    for (size_t i = 0; i < (size_t)recording->trajectory_count; i++) {
+        const Trajectory *trajectory = &recording->trajectories[i];
+        for (size_t place = 0; place < length; place++)
+            if (trajectory->row_count != length || trajectory->rows[place] != i * length + place)
+                return false;
+    }
+    return true;
+}
+
 // The values as (trajectories, length), or with points as (trajectories, length, points, 3), padded
 // with NaN. `values` is NULL when memory runs out.
 static NpzArray pad_column(Arena *arena, const Recording *recording, const char *name,
-                           const double *values, size_t length, size_t points) {
+                           const double *values, size_t length, size_t points, bool regular) {
     size_t count = (size_t)recording->trajectory_count, width = points ? 3 * points : 1;
-    double *padded = arena_take(arena, count * length, width * sizeof *padded);
+    double *padded = regular ? NULL : arena_take(arena, count * length, width * sizeof *padded);
     for (size_t i = 0; padded && i < count; i++) {
         const Trajectory *trajectory = &recording->trajectories[i];
         for (size_t place = 0; place < length; place++)
@@ -119,7 +130,7 @@ static NpzArray pad_column(Arena *arena, const Recording *recording, const char 
                     place < trajectory->row_count ? values[trajectory->rows[place] * width + k]
                                                   : NAN;
     }
-    NpzArray array = {.name = name, .values = padded};
+    NpzArray array = {.name = name, .values = regular ? values : padded};
     if (has_labels(recording))
         array.shape[array.axis_count++] = count;
     array.shape[array.axis_count++] = length;
@@ -175,16 +186,17 @@ static bool write_npz(Context *context, Arena *arena, const Recording *recording
     NpzArray *arrays = ARENA_TAKE(arena, NpzArray, count + recording->cloud_count + 1);
     if (!arrays)
         return FAIL_MEMORY(context);
+    bool regular = is_regular(recording, length);
     for (int i = 0; i < count; i++) {
         Column column = i ? recording->columns[i - 1] : (Column){"t", recording->time};
-        arrays[i] = pad_column(arena, recording, column.name, column.values, length, 0);
+        arrays[i] = pad_column(arena, recording, column.name, column.values, length, 0, regular);
         if (!arrays[i].values)
             return FAIL_MEMORY(context);
     }
     for (int i = 0; i < recording->cloud_count; i++) {
         const Cloud *cloud = &recording->clouds[i];
         arrays[count] = pad_column(arena, recording, cloud->name, (const double *)cloud->values,
-                                   length, (size_t)cloud->point_count);
+                                   length, (size_t)cloud->point_count, regular);
         if (!arrays[count++].values)
             return FAIL_MEMORY(context);
     }
