@@ -18,8 +18,8 @@ typedef struct {
 
 typedef struct {
     const Elements *elements;
-    const Pack *coefficients;
     NodeStates states;
+    double rubber, viscosity;
     double stiffness, damping; // of the volume
     double *pressures;         // [node]
     Quad *forces;
@@ -83,6 +83,22 @@ STAGE Quad shares_of(const Elements *elements, ptrdiff_t pack, int half) {
                   (QuadBits)(Quad){SHARE, SHARE, SHARE, SHARE});
 }
 
+// A large body's nodes do not stay in the cache, so those of later cells are asked for early.
+STAGE void fetch_ahead(const RubberJob *job, ptrdiff_t place, bool with_forces) {
+    enum { LARGE = 2048, AHEAD = 4 }; // packs
+    place += (ptrdiff_t)AHEAD * 4 * PACK;
+    if (job->elements->pack_count < LARGE ||
+        place >= (ptrdiff_t)job->elements->pack_count * 4 * PACK)
+        return;
+    const int *nodes = &job->elements->nodes[place];
+    for (int corner = 0; corner < 4; corner++, nodes += PACK)
+        for (int lane = 0; lane < HALF; lane++) {
+            __builtin_prefetch(&job->states[nodes[lane]]);
+            if (with_forces)
+                __builtin_prefetch(&job->forces[nodes[lane]]);
+        }
+}
+
 // Sums stiffness W + damping dW/dt at each node.
 HOT_LOOP static double measure_kernel(const void *argument, int first, int end) {
     const RubberJob job = *(const RubberJob *)argument;
@@ -91,6 +107,7 @@ HOT_LOOP static double measure_kernel(const void *argument, int first, int end) 
         ptrdiff_t pack = k >> 1, place = pack * 4 * PACK + (ptrdiff_t)half * HALF;
         const unsigned *at = &job.elements->reads[place];
         const int *nodes = &job.elements->nodes[place];
+        fetch_ahead(&job, place, false);
         Quad3 a = gather(job.states, at, 1, false), b = gather(job.states, at, 2, false),
               c = gather(job.states, at, 3, false), across = cross(b, c);
         Quad own = job.stiffness * dot(a, across);
@@ -147,12 +164,12 @@ HOT_LOOP static double force_kernel(const void *argument, int first, int end) {
     for (ptrdiff_t k = 2 * (ptrdiff_t)first; k < 2 * (ptrdiff_t)end; k++) {
         int half = (int)(k & 1);
         ptrdiff_t pack = k >> 1, place = pack * 4 * PACK + (ptrdiff_t)half * HALF;
+        fetch_ahead(&job, place, true);
         Quad b[CELL_SHAPES], trace;
         for (int c = 0; c < CELL_SHAPES; c++)
             b[c] = half_of(elements->shapes, pack * CELL_SHAPES + c, half);
-        Quad rubber = half_of(job.coefficients, pack * SOLID_WIDTH + SOLID_RUBBER, half);
-        Quad viscosity =
-            half_of(job.coefficients, pack * SOLID_WIDTH + SOLID_SHEAR_VISCOSITY, half);
+        Quad weight = half_of(elements->weights, pack, half);
+        Quad rubber = job.rubber * weight, viscosity = job.viscosity * weight;
         Quad3 f[3], flow[3];
         gather_gradient(job.states, &elements->reads[place], false, b, f);
         gather_gradient(job.states, &elements->reads[place], true, b, flow);
@@ -190,8 +207,9 @@ double rubber_force(const Field *solid, const Field *volume, NodeStates states, 
                     Quad *forces) {
     const SoftBody *body = solid->body;
     RubberJob job = {solid->elements,
-                     solid->coefficients,
                      states,
+                     solid->base[SOLID_RUBBER].value,
+                     solid->base[SOLID_SHEAR_VISCOSITY].value,
                      volume->base[FIELD_STIFFNESS].value,
                      volume->base[FIELD_DAMPING].value,
                      memset(volume->scratch, 0, (size_t)body->lattice.node_count * sizeof(double)),

@@ -1,5 +1,5 @@
 // The forces of an elastic material's two fields together, which is several times as fast as each
-// by itself. The solid may have only its `rubber` and its shear viscosity.
+// by itself. The solid may have only its `rubber` and its shear viscosity, and no gains.
 #pragma once
 
 #include "model/soft/field.h"
