@@ -11,6 +11,7 @@
 #   make bench      the benchmarks, on the data sets in DATA
 #   make bench-soft the soft-body benchmark alone; SOFT_FLAGS=--help lists its options
 #   make bench-peers visviva timed beside its peers; PEER_FLAGS=--help lists the rows
+#   make bench-growth start-up, threads, and growth with size; GROWTH_FLAGS=--help lists the parts
 #   make builtin    trains the built-in shape model anew, and builds it in
 BUILD ?= build
 DATA ?= ../shared/data
@@ -35,7 +36,7 @@ CTEST = ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-te
 PYTEST = VISVIVA_BUILD=$(abspath $(BUILD)) $(VENV)/bin/python -m pytest
 PYTHON_TESTS = tests/python $(wildcard tests/browser)
 
-.PHONY: all configure demo install wheel test test-c test-python test-full sanitize lint venv bench bench-soft bench-peers builtin clean
+.PHONY: all configure demo install wheel test test-c test-python test-full sanitize lint venv bench bench-soft bench-peers bench-growth builtin clean
 .NOTPARALLEL: # they share one build folder, and Ninja is parallel
 
 all: configure
@@ -95,7 +96,7 @@ venv:
 bench: all
 	@$(COMPILE) benchmarks
 	@set -e; for name in $(basename $(wildcard bench/*.c)); do $(BUILD)/$$name $(DATA); done
-	@$(MAKE) --no-print-directory bench-soft bench-peers
+	@$(MAKE) --no-print-directory bench-soft bench-peers bench-growth
 
 bench-soft: all
 	@scripts/python-environment $(VENV) bench
@@ -105,6 +106,11 @@ bench-peers: all
 	@$(COMPILE) benchmarks
 	@scripts/python-environment $(PEERS) peers
 	@PYTHONPATH=python $(PEERS)/bin/python -m bench.peers --build $(BUILD) --data $(DATA) $(PEER_FLAGS)
+
+bench-growth: all
+	@scripts/python-environment $(PEERS) peers
+	@PYTHONPATH=python VISVIVA_BUILD=$(BUILD) $(PEERS)/bin/python -m bench.peers.growth \
+		--build $(BUILD) --data $(DATA) $(GROWTH_FLAGS)
 
 builtin: all
 	$(BUILD)/visviva kinematics train --start nothing --generated 32000 --modes 16 \

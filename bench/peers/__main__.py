@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
-from .race import Lap, Race, Runner, Setting
+from .race import Lap, Race, Runner, Setting, add_folder_options
 
 
 class Row(NamedTuple):
@@ -73,8 +73,7 @@ def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m bench.peers", description=__doc__)
     parser.add_argument("--rows", nargs="+", choices=ROWS, default=list(ROWS))
     parser.add_argument("--laps", type=int, default=5, help="runs of each program")
-    parser.add_argument("--build", type=Path, default=Path("build"), help="the folder of visviva")
-    parser.add_argument("--data", type=Path, default=Path("../shared/data"))
+    add_folder_options(parser)
     options = parser.parse_args()
     if options.laps < 1:
         parser.error("--laps must be positive")

@@ -15,14 +15,19 @@ STEPS, TOSSES = 100, 20
 
 
 
-def runner(name: str, loss: Function, gradient: Function, nudge: float) -> Runner:
-    """`nudge` suits the program's precision."""
+def gradient_error(loss: Function, gradient: Function, start: Array) -> float:
+    """With the nudge that best suits the program's precision."""
+    own, errors = gradient(start), []
+    for size in (1e-3, 1e-4, 1e-6):
+        nudges = size * np.eye(len(COLUMNS))[7:]
+        slopes = np.array([loss(start + each) - loss(start - each) for each in nudges]) / (2 * size)
+        errors.append(np.linalg.norm(own - slopes) / np.linalg.norm(own))
+    return float(np.min(errors))
+
+
+def runner(name: str, loss: Function, gradient: Function) -> Runner:
     starts = draw_starts(TOSSES)
-    errors = []
-    for start in starts:
-        nudges = nudge * np.eye(len(COLUMNS))[7:]
-        slopes = np.array([loss(start + each) - loss(start - each) for each in nudges]) / (2 * nudge)
-        errors.append(np.linalg.norm(gradient(start) - slopes) / np.linalg.norm(slopes))
+    errors = [gradient_error(loss, gradient, start) for start in starts]
     accuracy = f"off its own differences by {np.median(errors):.0e} (median)"
     return Runner(
         name, lambda: Lap(timed(lambda: [gradient(each) for each in starts])[0] / TOSSES, accuracy)
@@ -67,12 +72,14 @@ def our_runner(setting: Setting) -> Runner:
         call("vv_rollout_gradient", rollout, one, *backward)
         return slopes[7:].copy()
 
-    return runner("visviva", loss, gradient, 1e-6)
+    return runner("visviva", loss, gradient)
 
 
 def prepare(setting: Setting) -> Race:
+    warp_loss, on_tape, replayed = gradient_warp.compile_toss(STEPS)
     peers = [
-        runner("MJX, forward mode", *gradient_mjx.compile_toss(STEPS), 1e-3),
-        runner("Warp, a penalty kernel", *gradient_warp.compile_toss(STEPS), 1e-3),
+        runner("MJX, forward mode", *gradient_mjx.compile_toss(STEPS)),
+        runner("Warp, penalty kernel on its tape", warp_loss, on_tape),
+        runner("Warp, the same launches recorded", warp_loss, replayed),
     ]
     return Race(our_runner(setting), peers)

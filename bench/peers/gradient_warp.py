@@ -38,10 +38,10 @@ def advance(k: int, places: Vectors, turns: Turns, velocities: Vectors, spins: V
     turns[k + 1] = wp.normalize(turns[k] + wp.quat(spin, 0.0) * turns[k] * (0.5 * STEP))
 
 
-def compile_toss(steps: int) -> tuple[Function, Function]:
-    """The sum of the last x and y, and its slopes by the start velocity and spin. The launches are
-    recorded once, which spares Python's work on each."""
-    wp.config.quiet = True
+def compile_toss(steps: int) -> tuple[Function, Function, Function]:
+    """The sum of the last x and y, and twice its slopes by the start velocity and spin: by Warp's
+    tape, and by launches that are recorded once, which spares Python's work on each."""
+    wp.config.log_level = wp.LOG_WARNING
     kernel = wp.kernel(advance)
     kinds = (wp.vec3, wp.quat, wp.vec3, wp.vec3)
     arrays = [wp.zeros(steps + 1, dtype=kind, device="cpu", requires_grad=True) for kind in kinds]
@@ -54,21 +54,33 @@ def compile_toss(steps: int) -> tuple[Function, Function]:
     adjoints = [0, *(each.grad for each in arrays)]
     backward = [record(k, adj_inputs=adjoints, adjoint=True) for k in reversed(range(steps))]
 
-    def loss(start: Array) -> Array:
+    def begin(start: Array) -> None:
         parts = start[:3], np.roll(start[3:7], -1), start[7:10], start[10:]
-        for value, part in zip(values, parts, strict=True):
-            value[0] = part
+        for value, slope, part in zip(values, slopes, parts, strict=True):
+            value[0], slope[:] = part, 0
+        slopes[0][-1, :2] = 1
+
+    def loss(start: Array) -> Array:
+        begin(start)
         for launch in forward:
             launch.launch()
         return np.asarray(values[0][-1, :2].sum(), float)
 
-    def gradient(start: Array) -> Array:
-        loss(start)
-        for slope in slopes:
-            slope[:] = 0
-        slopes[0][-1, :2] = 1
-        for launch in backward:
-            launch.launch()
+    def start_slopes() -> Array:
         return np.concatenate([slopes[2][0], slopes[3][0]], dtype=float)
 
-    return loss, gradient
+    def on_tape(start: Array) -> Array:
+        begin(start)
+        with wp.Tape() as tape:
+            for k in range(steps):
+                wp.launch(kernel, 1, [k, *arrays], device="cpu")
+        tape.backward()
+        return start_slopes()
+
+    def replayed(start: Array) -> Array:
+        loss(start)
+        for launch in backward:
+            launch.launch()
+        return start_slopes()
+
+    return loss, on_tape, replayed

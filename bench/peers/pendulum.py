@@ -16,7 +16,7 @@ DURATION, RATE = 10, 100
 TOLERANCE = 1e-3  # of the energy that a fall to the hanging state frees
 FREED = MASS * 9.81 * LENGTH * LINKS**2 / 2
 REPEATS = 10
-INTEGRATORS = ("RK4", "implicit", "implicitfast", "Euler")
+INTEGRATORS = ("RK4", "implicit", "Euler")
 
 
 def chain_scene(links: int) -> dict[str, Any]:
@@ -82,15 +82,17 @@ def mujoco_swing(integrator: str, steps: int) -> Callable[[], tuple[Array, Array
 
 
 def fastest_mujoco() -> list[Runner]:
-    """Each integrator at its largest step that holds the energy, if that is over 0.2 ms."""
+    """Each integrator at its largest step that holds the energy, if that is over 0.5 ms."""
+    mujoco.set_mju_user_warning(lambda _: None)  # steps that are too long diverge
     runners = []
     for integrator in INTEGRATORS:
-        for steps in np.geomspace(200, 50000, 40).astype(int):
+        for steps in np.geomspace(500, 20000, 40).astype(int):
             swing = mujoco_swing(integrator, steps)
             if energy_error(*swing()) < TOLERANCE:
                 step = 1000 * DURATION / steps
                 runners.append(runner(f"MuJoCo, {integrator}, {step:.2g} ms", swing))
                 break
+    mujoco.set_mju_user_warning(None)
     return runners
 
 

@@ -1,5 +1,6 @@
 """What a row of the table is made of, and how it is timed."""
 
+import argparse
 import resource
 import subprocess
 import time
@@ -43,6 +44,11 @@ class Race:
 
     ours: Runner
     peers: list[Runner]
+
+
+def add_folder_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--build", type=Path, default=Path("build"), help="the folder of visviva")
+    parser.add_argument("--data", type=Path, default=Path("../shared/data"), help="the data sets")
 
 
 def cpu_seconds() -> float:

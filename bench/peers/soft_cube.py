@@ -8,7 +8,7 @@ import numpy as np
 from .race import Array, Lap, Race, Runner, Setting, run_command, timed
 
 SIDE, SPACING, NODE_MASS, RADIUS = 8, 0.05, 0.01, 0.005
-YOUNG, POISSON, DAMPING, FRICTION = 20000, 0.3, 0.003, 0.4
+YOUNG, POISSON, DAMPING, FRICTION = 20000, 0.3, 0.001, 0.4  # more damping makes MuJoCo diverge
 EDGE, MASS = (SIDE - 1) * SPACING, SIDE**3 * NODE_MASS
 HEIGHT = EDGE / 2 + 0.1  # of the centre, at the start
 DURATION, RATE = 3, 50

@@ -9,7 +9,7 @@ import numpy as np
 from .race import Array, Lap, Race, Runner, Setting, run_command, timed
 
 TOSSES = 5000
-RATE = 148  # rows in the one second, and MuJoCo's steps
+RATE = 148  # MuJoCo's steps in the one second; visviva writes its usual 100 rows
 EDGE, MASS, FRICTION = 0.1048, 0.37, 0.18  # those of the real cube
 POSE = ["x", "y", "z", "qw", "qx", "qy", "qz"]
 COLUMNS = [f"cube.{name}" for name in (*POSE, "vx", "vy", "vz", "wx", "wy", "wz")]
@@ -66,16 +66,12 @@ def prepare(setting: Setting) -> Race:
     starts = draw_starts(TOSSES)
     scene, given, output = (setting.scratch / name for name in ("cube.yaml", "in.npz", "out.npz"))
     scene.write_text(SCENE)
-    rows = np.full((len(COLUMNS), TOSSES, 2), np.nan)  # the second row sets the rate
-    rows[:, :, 0] = starts.T
-    np.savez(given, t=[0, 1 / RATE], allow_pickle=False, **dict(zip(COLUMNS, rows, strict=True)))
+    columns = dict(zip(COLUMNS, starts.T[:, :, None], strict=True))
+    np.savez(given, t=[0.0], allow_pickle=False, **columns)
 
     def run_ours() -> Lap:
-        rest = f"{1 - 1 / RATE}"
-        seconds, _ = run_command(setting, "predict", scene, given, "--duration", rest, "-o", output)
-        heights = np.load(output)["cube.z"]
-        assert heights.shape == (TOSSES, RATE + 1)
-        return Lap(seconds, describe_rest(heights[:, -1]))
+        seconds, _ = run_command(setting, "predict", scene, given, "--duration", "1", "-o", output)
+        return Lap(seconds, describe_rest(np.load(output)["cube.z"][:, -1]))
 
     model = mujoco.MjModel.from_xml_string(MJCF)
     data, states = mujoco.MjData(model), mujoco_states(starts)
