@@ -130,6 +130,8 @@ static bool take_flag(Run *run, Flag key, const char *flag, const char *text) {
         return take_count(run, flag, text, 1, &arguments->samples);
     case FLAG_UNCERTAINTY:
         return (arguments->uncertainty = true);
+    case FLAG_RESUME:
+        return (arguments->resume = true);
     case FLAG_MODES:
         return take_count(run, flag, text, 1, &arguments->modes);
     case FLAG_GENERATED:

@@ -25,6 +25,7 @@ typedef enum {
     FLAG_OBSERVE,
     FLAG_SAMPLES,
     FLAG_UNCERTAINTY,
+    FLAG_RESUME,
     FLAG_SCENE,
     FLAG_ORIGINAL,
     FLAG_ITERATIONS,
@@ -50,7 +51,7 @@ typedef struct {
     const char *report, *format, *size, *image, *original;
     double duration, rate, time_limit, observe, samples, iterations, starts, modes, generated,
         count;
-    bool energy, uncertainty, unordered, json, quiet, help;
+    bool energy, uncertainty, resume, unordered, json, quiet, help;
     vv_context_options context;
     vv_read_options reading;
 } Arguments;
@@ -67,6 +68,7 @@ typedef struct {
     size_t recording_count;
     json_t *result, *warnings;
     vv_status status;
+    bool interrupted; // its search was, by a signal
     Progress progress;
 } Run;
 

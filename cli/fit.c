@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "interrupt.h"
 #include "print.h"
 #include "run.h"
 #include "view.h"
@@ -44,13 +45,16 @@ static bool fit(Run *run) {
         return false;
     vv_fit_options options = VV_FIT_DEFAULTS;
     options.uncertainty = run->arguments.uncertainty;
+    options.output = arguments->output;
+    options.resume = arguments->resume;
     // Reading counts too. A limit that was never positive is passed on, to be refused.
     options.time_limit = fmin(given_or(arguments->time_limit, options.time_limit),
                               fmax(progress_time_left(&run->progress), DBL_MIN));
     vv_fit *learned = NULL;
     char *json;
-    bool done = run_check(run, vv_fit_scene(run->context, run->scene, run->recordings,
-                                            run->recording_count, &options, &learned)) &&
+    interrupt_begin_search();
+    bool done = run_check_search(run, vv_fit_scene(run->context, run->scene, run->recordings,
+                                                   run->recording_count, &options, &learned)) &&
                 run_describe(run, vv_fit_describe(run->context, learned, &json), &json) &&
                 run_check(run, vv_fit_write(run->context, learned, arguments->output)) &&
                 (!arguments->report || write_report(run, learned));
@@ -144,7 +148,8 @@ static void print_noise(json_t *noise) {
 }
 
 static void print_fit(const json_t *result) {
-    fputs("Fitted ", stdout);
+    fputs(json_is_true(json_object_get(result, "resumed")) ? "Resumed, and fitted " : "Fitted ",
+          stdout);
     print_extent(result);
     printf(" in %.1f s.\n", number_at(result, "seconds"));
     print_parameters(json_object_get(result, "parameters"));
@@ -160,7 +165,8 @@ static void print_fit(const json_t *result) {
     }
     putchar('\n');
     if (json_is_true(json_object_get(result, "cut_short")))
-        puts("The time limit cut the fit short: these are the best values so far.");
+        puts("The time limit or Ctrl-C cut the fit short: these are the best values so far, and "
+             "--resume goes on.");
     else if (json_is_false(json_object_get(result, "within_noise")))
         puts("Over whole trajectories the model strays from the data by more than the noise.");
     printf("Wrote %s\n", text_at(result, "output"));
@@ -170,6 +176,7 @@ static void print_fit(const json_t *result) {
 
 static const struct argp_option FLAGS[] = {
     {"time-limit", FLAG_TIME_LIMIT, "S", 0, "Stop after S seconds with the best result so far", 0},
+    {"resume", FLAG_RESUME, NULL, 0, "Go on from FITTED.checkpoint.yaml, or else from FITTED", 0},
     {"report", FLAG_REPORT, "PAGE", 0, "Also write an HTML page that shows how good the fit is", 0},
     {"uncertainty", FLAG_UNCERTAINTY, NULL, 0,
      "Also measure how forecasts scatter, for predict --samples", 0},

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "interrupt.h"
 #include "print.h"
 #include "run.h"
 
@@ -28,12 +29,13 @@ static bool train_from(Run *run, const vv_kinematics *start, const char *checkpo
     options.checkpoint = checkpoint;
     vv_kinematics *model = NULL;
     char *json;
-    bool done =
-        run_check(run, vv_kinematics_train(run->context, (const char **)arguments->files,
-                                           (size_t)arguments->file_count, &options, &model)) &&
-        run_describe(run, vv_kinematics_describe(run->context, model, &json), &json) &&
-        run_check(run, vv_kinematics_write(run->context, model, arguments->output));
-    if (done)
+    interrupt_begin_search();
+    bool done = run_check_search(
+                    run, vv_kinematics_train(run->context, (const char **)arguments->files,
+                                             (size_t)arguments->file_count, &options, &model)) &&
+                run_describe(run, vv_kinematics_describe(run->context, model, &json), &json) &&
+                run_check(run, vv_kinematics_write(run->context, model, arguments->output));
+    if (done && !run->interrupted)
         unlink(checkpoint);
     vv_kinematics_free(model);
     return done;
@@ -65,7 +67,7 @@ static void print_training(const json_t *result) {
            modes, plural(modes, "mode", "modes"), objects, plural(objects, "object", "objects"),
            number_at(result, "seconds"));
     if (json_is_true(json_object_get(result, "cut_short")))
-        puts("The time limit cut the training short.");
+        puts("The time limit or Ctrl-C cut the training short.");
     printf("Wrote %s\n", text_at(result, "output"));
 }
 
@@ -107,6 +109,7 @@ static void print_shapes(const json_t *result) {
 static const struct argp_option TRAIN_FLAGS[] = {
     {"modes", FLAG_MODES, "K", 0, "The most coordinates that a mesh will get (default 8)", 0},
     {"time-limit", FLAG_TIME_LIMIT, "S", 0, "Bring the training to an end within S seconds", 0},
+    {"resume", FLAG_RESUME, NULL, 0, "Go on from MODEL.npz.checkpoint, as it does anyway", 0},
     {"start", FLAG_START, "MODEL", 0, "A model to start from, `builtin` (default) or `nothing`", 0},
     {"generated", FLAG_GENERATED, "N", 0, "Learn from N objects of the generator too", 0},
     {"output", FLAG_OUTPUT, "MODEL.npz", 0, "The model to write", 0},

@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "interrupt.h"
 #include "print.h"
 #include "run.h"
 
@@ -44,8 +45,9 @@ static bool plan(Run *run) {
     }
     vv_plan *made = NULL;
     char *json;
-    bool done = run_check(run, vv_plan_file(run->context, run->scene, arguments->files[1], &options,
-                                            &made)) &&
+    interrupt_begin_search();
+    bool done = run_check_search(run, vv_plan_file(run->context, run->scene, arguments->files[1],
+                                                   &options, &made)) &&
                 run_describe(run, vv_plan_describe(run->context, made, &json), &json) &&
                 write_outputs(run, made);
     vv_plan_free(made);
@@ -104,7 +106,7 @@ static void print_plan(const json_t *result) {
         print_quantities("Gradient", json_object_get(result, "gradient"));
     print_goals(json_object_get(result, "goals"));
     if (json_is_true(json_object_get(result, "cut_short")))
-        puts("\nThe time limit cut the search short: these are the best values so far.");
+        puts("\nThe time limit or Ctrl-C cut the search short: these are the best values so far.");
     if (*text_at(result, "output"))
         printf("\nWrote %s\n", text_at(result, "output"));
 }

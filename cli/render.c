@@ -29,7 +29,8 @@ static bool render(Run *run) {
         return run_fail(run, VV_BAD_INPUT, "--%s must be more than 0",
                         arguments->rate <= 0 ? "rate" : "duration");
     if ((arguments->size && !take_size(run, arguments->size, &options)) ||
-        !run_read_scene(run, arguments->files[0]))
+        !run_protect(run, arguments->files[0]) || !run_protect(run, arguments->files[1]) ||
+        !run_protect(run, arguments->image) || !run_read_scene(run, arguments->files[0]))
         return false;
     arguments->reading.to_show = 1;
     const vv_recording *recording = run_read_recording(run, arguments->files[1]);

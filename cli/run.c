@@ -7,6 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "interrupt.h"
+
 // Messages quote files, which may be in any encoding, while JSON holds only UTF-8.
 static json_t *json_message(const char *text) {
     json_t *string = json_string(text);
@@ -45,6 +47,7 @@ bool run_start(Run *run) {
     vv_context_options options = run->arguments.context;
     options.listener = run;
     options.on_warning = on_warning;
+    options.stop = interrupt_request();
     if (isatty(STDERR_FILENO) && !run->arguments.quiet)
         options.on_progress = on_progress;
     progress_start(&run->progress, given_or(run->arguments.time_limit, INFINITY));
@@ -101,6 +104,11 @@ bool run_check(Run *run, vv_status status) {
     return status == VV_OK || run_fail(run, status, "%s", vv_context_message(run->context));
 }
 
+bool run_check_search(Run *run, vv_status status) {
+    run->interrupted = interrupt_end_search();
+    return run_check(run, status);
+}
+
 bool run_describe(Run *run, vv_status status, char **json) {
     if (!run_check(run, status))
         return false;
@@ -111,7 +119,12 @@ bool run_describe(Run *run, vv_status status, char **json) {
 
 bool run_read_scene(Run *run, const char *path) {
     bool done = !path || run_check(run, vv_scene_read(run->context, path, &run->scene));
-    run->arguments.reading.scene = run->scene;
+    Arguments *arguments = &run->arguments;
+    const char *outputs[] = {arguments->output, arguments->report, arguments->scene_output};
+    for (size_t i = 0; done && path && i < sizeof outputs / sizeof *outputs; i++)
+        done = !outputs[i] ||
+               run_check(run, vv_scene_check_output(run->context, run->scene, outputs[i]));
+    arguments->reading.scene = run->scene;
     return done;
 }
 

@@ -12,10 +12,13 @@ __attribute__((format(printf, 3, 4))) bool run_fail(Run *run, vv_status status, 
                                                     ...);
 // Takes what a library function returned.
 bool run_check(Run *run, vv_status status);
+// The same for a search, before which interrupt_begin_search was called.
+bool run_check_search(Run *run, vv_status status);
 // The same for a vv_..._describe function, whose text becomes the result.
 bool run_describe(Run *run, vv_status status, char **json);
 
-// Later recordings are read with this scene. A NULL path reads none.
+// Later recordings are read with this scene, and no output may be a file that it names. A NULL path
+// reads none.
 bool run_read_scene(Run *run, const char *path);
 vv_recording *run_read_recording(Run *run, const char *path);
 // Every file after the first, none of which the output may be.

@@ -81,6 +81,8 @@ vv_status vv_scene_parse(vv_context *context, const char *text, const char *path
 // `original` is NULL, that URDF or MJCF is written again, with the scene's numbers in it.
 vv_status vv_scene_write(vv_context *context, const vv_scene *scene, const char *original,
                          const char *path);
+// Refuses, as an output, any file that the scene names: a mesh, its table, its weights and so on.
+vv_status vv_scene_check_output(vv_context *context, const vv_scene *scene, const char *path);
 vv_status vv_scene_describe(vv_context *context, const vv_scene *scene, char **json);
 void vv_scene_free(vv_scene *scene);
 // What a scene would understand from an OBJ, STL, PLY or glTF file.
@@ -198,6 +200,10 @@ typedef struct {
     size_t size;
     double time_limit;   // s of wall time, after which the best result so far is returned
     int64_t uncertainty; // not 0: also measures how forecasts scatter, for sampled predictions
+    // Where the fit will be written; or NULL. For NAME.yaml the values so far are kept in
+    // NAME.checkpoint.yaml, until vv_fit_write writes NAME.yaml.
+    const char *output;
+    int64_t resume; // not 0: starts from that checkpoint's values, or else from the output's
 } vv_fit_options;
 #define VV_FIT_DEFAULTS ((vv_fit_options){.size = sizeof(vv_fit_options), .time_limit = INFINITY})
 

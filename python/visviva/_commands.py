@@ -20,7 +20,7 @@ from ._recording import (
     recording_of,
 )
 from ._results import Fit, Plan, Score, scene_output
-from ._scene import Scene, SceneLike, as_yaml, optional_scene, read_scene
+from ._scene import Scene, SceneLike, as_yaml, optional_scene, read_scene, read_scene_for
 from ._seeing import check_page, render
 from ._values import PathLike, as_flag, as_number, as_path, is_path, protect, refuse
 
@@ -50,7 +50,7 @@ def simulate(
         output: a .csv or .npz file to write too.
     """
     call = Call(common, simulate)
-    model = read_scene(call, scene)
+    model = read_scene_for(call, scene, output)
     path = check_output(call, output, scene, inputs)
     given = None if inputs is None else read_recording(call, inputs, model, name="inputs")[0]
     options = c.SimulateOptions(rate=rate, inputs=given, energy=energy)
@@ -65,6 +65,7 @@ def fit(
     time_limit: float | None = None,
     report: PathLike | None = None,
     uncertainty: bool = False,
+    resume: bool = False,
     output: PathLike | None = None,
     **common: Unpack[Common],
 ) -> Fit:
@@ -76,13 +77,14 @@ def fit(
         time_limit: seconds, after which the best result so far is given.
         report: an .html file to write the report to. The result has it as `.page` either way.
         uncertainty: also measures how forecasts scatter, for `predict` with `samples`.
+        resume: go on from the checkpoint that is kept beside `output`, or else from `output`.
         output: a .yaml file to write the fitted scene to.
     """
     call = Call(common, fit)
     sources = flatten(recordings)
     if not sources:
         raise InputError("there is nothing to learn from; give a recording after the scene")
-    model = read_scene(call, scene)
+    model = read_scene_for(call, scene, output, report)
     path = None if output is None else scene_output("output", output, *sources)
     if path is not None:
         call.run("vv_fit_check_output", path)
@@ -91,7 +93,10 @@ def fit(
         raise InputError("`output` and `report` name the same file; end the report in .html")
     data = list(filter(None, read_recordings(call, sources, model)))
     options = c.FitOptions(
-        time_limit=call.time_left(time_limit), uncertainty=int(as_flag("uncertainty", uncertainty))
+        time_limit=call.time_left(time_limit),
+        uncertainty=int(as_flag("uncertainty", uncertainty)),
+        output=path,
+        resume=int(as_flag("resume", resume)),
     )
     result = Fit(
         call, call.make("vv_fit_scene", model, c.handle_list(data), len(data), options), data
@@ -130,7 +135,7 @@ def predict(
         output: a .csv or .npz file to write too.
     """
     call = Call(common, predict)
-    model = read_scene(call, scene)
+    model = read_scene_for(call, scene, output)
     path = check_output(call, output, scene, recording)
     past, has_axis = read_recording(call, recording, model)
     options = c.PredictOptions(observe=observe, duration=duration, samples=samples, energy=energy)
@@ -186,7 +191,7 @@ def plan(
         write_scene: a .yaml file to write the scene to, with the planned values.
     """
     call = Call(common, plan)
-    model = read_scene(call, scene)
+    model = read_scene_for(call, scene, output, write_scene)
     path = check_output(call, output, scene, task, guess)
     planned = None if write_scene is None else scene_output("write_scene", write_scene, task, guess)
     if planned is not None:
@@ -284,7 +289,7 @@ def convert(
         original: a URDF or MJCF to write again, with the numbers of the scene `file` in it.
     """
     call = Call(common, convert)
-    model = optional_scene(call, scene)
+    model = None if scene is None else read_scene_for(call, scene, output)
     if _is_scene(file) or original is not None:
         if output is None or scene is not None:
             raise InputError("`file` is a scene; give an `output` to write it to, and no `scene`")

@@ -148,7 +148,13 @@ PredictOptions = _options(
     duration=c_double,
     samples=c_int64,
 )
-FitOptions = _options("FitOptions", time_limit=(c_double, math.inf), uncertainty=c_int64)
+FitOptions = _options(
+    "FitOptions",
+    time_limit=(c_double, math.inf),
+    uncertainty=c_int64,
+    output=c_char_p,
+    resume=c_int64,
+)
 RolloutOptions = _options("RolloutOptions", rate=(c_double, 100), inputs=c_void_p)
 PlanOptions = _options(
     "PlanOptions",
@@ -203,6 +209,7 @@ CALLS: dict[str, tuple[Any, ...]] = {
     "vv_scene_read": (_Path, _to(Scene)),
     "vv_scene_parse": (c_char_p, _Path, _to(Scene)),
     "vv_scene_write": (Scene, _Path, _Path),
+    "vv_scene_check_output": (Scene, _Path),
     "vv_scene_describe": (Scene, _to(Text)),
     "vv_recording_read": (_Path, _to(ReadOptions), _to(Recording)),
     "vv_recording_read_prediction": (_Path, _to(ReadOptions), _to(Recording)),

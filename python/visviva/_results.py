@@ -76,6 +76,7 @@ class Fit(Record):
     parameters: dict[str, Parameter]
     scene: Scene
     cut_short: bool
+    resumed: bool
     within_noise: bool
     warnings: list[str]
 

@@ -96,6 +96,14 @@ def read_scene(call: Call, source: object) -> c.Handle:
     return call.make("vv_scene_read", os.path.join(os.getcwdb(), as_path("scene", source)))
 
 
+def read_scene_for(call: Call, source: object, *outputs: object) -> c.Handle:
+    """No output may be a file that the scene names."""
+    scene = read_scene(call, source)
+    for output in filter(is_path, outputs):
+        call.run("vv_scene_check_output", scene, as_path("output", output))
+    return scene
+
+
 def optional_scene(call: Call, source: object) -> c.Handle | None:
     return None if source is None else read_scene(call, source)
 

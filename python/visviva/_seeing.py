@@ -13,7 +13,7 @@ from ._errors import InputError
 from ._page import Page
 from ._record import Record
 from ._recording import RecordingLike, flatten, read_recording, read_recordings
-from ._scene import SceneLike, read_scene
+from ._scene import SceneLike, read_scene_for
 from ._values import PathLike, as_number, as_path, as_text, is_path, protect, refuse
 
 if TYPE_CHECKING:
@@ -57,7 +57,7 @@ def view(
         labels = [_label(source, k + 1) for k, source in enumerate(sources)]
     if not isinstance(labels, list | tuple) or len(labels) != len(sources):
         raise refuse("labels", f"a list of {len(sources)} texts", labels)
-    model = read_scene(call, scene)
+    model = read_scene_for(call, scene, output)
     path = None if output is None else check_page(call, "output", output, scene, *sources)
     read = read_recordings(call, sources, model)
     names = [as_text("labels", label) for label, each in zip(labels, read, strict=True) if each]
@@ -121,7 +121,7 @@ def render(
         height=height,
         exposures=count,
     )
-    model = read_scene(call, scene)
+    model = read_scene_for(call, scene, output)
     path = protect("output", output, scene, recording, image)
     motion, _ = read_recording(call, recording, model)
     return call.finish(call.describe("vv_render", model, motion, path, options), path)

@@ -104,6 +104,7 @@ def train(
     time_limit: float | None = None,
     start: PathLike | Model = "builtin",
     generated: int = 0,
+    resume: bool = True,
     output: PathLike | None = None,
     **common: Unpack[Common],
 ) -> Model:
@@ -115,7 +116,8 @@ def train(
         time_limit: seconds, within which the training is brought to an end.
         start: a model to start from, "builtin" or "nothing".
         generated: learn from so many objects of the generator too.
-        output: an npz to write. After an interruption the same call resumes from OUTPUT.checkpoint.
+        resume: after an interruption, go on from OUTPUT.checkpoint; otherwise that is removed.
+        output: an npz to write.
     """
     call = Call(common, train)
     sources = [
@@ -124,6 +126,9 @@ def train(
         for source in (given if isinstance(given, list | tuple) else [given])
     ]
     path = None if output is None else _check_output(call, output, *sources)
+    if path is not None and not resume:
+        with contextlib.suppress(FileNotFoundError):
+            os.remove(path + b".checkpoint")
     is_fresh = isinstance(start, str) and start == "nothing"
     first = None if is_fresh else _read_model(call, "start", start)
     with tempfile.TemporaryDirectory(prefix="visviva-") as folder:

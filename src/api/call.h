@@ -5,6 +5,8 @@
 #include "step/batch.h"
 #include "visviva.h"
 
+enum { CHECKPOINT_INTERVAL = 2 }; // s
+
 struct vv_context {
     Context inner;
     Sweeps sweeps;

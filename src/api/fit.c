@@ -3,12 +3,15 @@
 #include <string.h>
 
 #include "api/call.h"
+#include "api/fit_checkpoint.h"
 #include "api/handles.h"
 #include "api/json.h"
 #include "format/output_file.h"
+#include "format/robot/robot_file.h"
 #include "format/scene/scene_file.h"
 
-static bool fit_hand_over(Context *context, Fit *fit, const vv_scene *source, vv_fit **handle) {
+static bool fit_hand_over(Context *context, Fit *fit, const vv_scene *source,
+                          const FitCheckpoint *checkpoint, vv_fit **handle) {
     if (!fit)
         return false;
     if (is_halted(context->stop)) { // its last runs were cut off
@@ -22,6 +25,8 @@ static bool fit_hand_over(Context *context, Fit *fit, const vv_scene *source, vv
     }
     (*handle)->fit = fit;
     (*handle)->source = scene_hold(source);
+    (*handle)->has_checkpoints = checkpoint->path;
+    (*handle)->resumed = checkpoint->resumed;
     for (int i = 0; i < fit->value_count; i++) {
         const FittedValue *value = &fit->values[i];
         bool determined = value->determined;
@@ -63,9 +68,14 @@ vv_status vv_fit_scene(vv_context *context, const vv_scene *scene, vv_recording 
     Arena arena = {0};
     const Recording **data = recordings_take(call, &arena, recordings, count);
     FitOptions inner = {.time_limit = chosen.time_limit, .uncertainty = chosen.uncertainty != 0};
-    Fit *made = data ? fit_scene(call, scene->scene, data, (int)count, &inner) : NULL;
+    FitCheckpoint checkpoint = {0};
+    bool ready = data && fit_checkpoint_start(call, scene, &chosen, &checkpoint, &inner);
+    const vv_scene *start = checkpoint.resumed ? checkpoint.resumed : scene;
+    Fit *made = ready ? fit_scene(call, start->scene, data, (int)count, &inner) : NULL;
+    bool done = fit_hand_over(call, made, start, &checkpoint, fit);
+    fit_checkpoint_free(&checkpoint);
     arena_free(&arena);
-    return call_end(call, fit_hand_over(call, made, scene, fit));
+    return call_end(call, done);
 }
 
 size_t vv_fit_parameter_count(const vv_fit *fit) {
@@ -89,15 +99,27 @@ vv_status vv_fit_make_scene(vv_context *context, const vv_fit *fit, vv_scene **f
                               scene_make_fitted(call, fit->source, fit->fit, fitted));
 }
 
+// The fit of a robot's file would otherwise replace that with YAML.
+static bool check_name(Context *context, const char *path) {
+    return !is_robot_path(path) ||
+           FAIL_INPUT(context,
+                      "%s names a robot's file, but the result is YAML; end the name in .yaml, "
+                      "and then use `convert`",
+                      path);
+}
+
 vv_status vv_fit_write(vv_context *context, const vv_fit *fit, const char *path) {
     Context *call = call_begin(context);
-    return call_end(call, GIVEN(call, fit) && GIVEN(call, path) &&
-                              scene_write_fitted(call, scene_as_read(fit->source), fit->fit, path));
+    bool written = GIVEN(call, fit) && GIVEN(call, path) && check_name(call, path) &&
+                   scene_write_fitted(call, scene_as_read(fit->source), fit->fit, path);
+    if (written && fit->has_checkpoints)
+        fit_checkpoint_remove(fit->source, path);
+    return call_end(call, written);
 }
 
 vv_status vv_fit_check_output(vv_context *context, const char *path) {
     Context *call = call_begin(context);
-    return call_end(call, GIVEN(call, path) && output_check(call, path));
+    return call_end(call, GIVEN(call, path) && check_name(call, path) && output_check(call, path));
 }
 
 static json_t *describe_parameter(const vv_parameter *parameter) {
@@ -151,12 +173,12 @@ json_t *describe_fit(const vv_fit *handle) {
     json_t *parameters = json_object();
     for (int i = 0; i < fit->value_count; i++)
         json_put(&parameters, fit->values[i].name, describe_parameter(&handle->parameters[i]));
-    return json_pack("{so so so so so si sI so sb sb}", "parameters", parameters, "contact",
+    return json_pack("{so so so so so si sI so sb sb sb}", "parameters", parameters, "contact",
                      describe_contact_law(fit), "networks", describe_networks(fit), "noise",
                      describe_noise(fit), "held_out", describe_held_out(fit), "trajectories",
                      fit->trajectories, "rows", (json_int_t)fit->rows, "seconds",
                      json_finite(fit->seconds), "within_noise", fit->within_noise, "cut_short",
-                     fit->cut_short);
+                     fit->cut_short, "resumed", handle->resumed);
 }
 
 vv_status vv_fit_describe(vv_context *context, const vv_fit *fit, char **json) {

@@ -23,6 +23,7 @@ struct vv_recording {
 struct vv_fit {
     Fit *fit;
     vv_scene *source;
+    bool has_checkpoints, resumed;
     vv_parameter parameters[];
 };
 

@@ -9,8 +9,6 @@
 #include "format/poses/poses_file.h"
 #include "format/recording/npz.h"
 
-static const double CHECKPOINT_INTERVAL = 2; // s
-
 // Takes over the model, which is NULL when making it failed.
 static bool hand_over(Context *context, vv_kinematics made, vv_kinematics **handle) {
     if (!made.model)

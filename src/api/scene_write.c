@@ -3,6 +3,7 @@
 #include "api/call.h"
 #include "api/handles.h"
 #include "format/robot/robot_file.h"
+#include "format/scene/named_files.h"
 #include "format/scene/scene_file.h"
 
 // A scene that a fit made has no text of its own, but its source's with other numbers.
@@ -50,4 +51,10 @@ vv_status vv_scene_write(vv_context *context, const vv_scene *scene, const char 
     Context *call = call_begin(context);
     return call_end(call, GIVEN(call, scene) && GIVEN(call, path) &&
                               write_scene(call, scene, original, path));
+}
+
+vv_status vv_scene_check_output(vv_context *context, const vv_scene *scene, const char *path) {
+    Context *call = call_begin(context);
+    return call_end(call, GIVEN(call, scene) && GIVEN(call, path) &&
+                              scene_check_output(call, scene_as_read(scene), path));
 }

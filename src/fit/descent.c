@@ -1,5 +1,6 @@
 // One iteration eliminates each window's start state (a Schur complement), solves for the unknowns,
 // and lets each window choose how far to follow, so that one rough window cannot stall the rest.
+#include "fit/checkpoints.h"
 #include "fit/history_notes.h"
 #include "fit/normal_equations.h"
 #include "fit/selection.h"
@@ -241,6 +242,7 @@ bool shooting_descend(Shooting *shooting, int iterations, double tolerance) {
         ArenaMark before = arena_mark(arena);
         settled = iterate(&descent) <= tolerance;
         history_note_loss(shooting);
+        checkpoint_if_due(shooting);
         arena_release(arena, before);
     }
     arena_release(arena, mark);

@@ -1,6 +1,7 @@
 // A model that misses some of the physics fits short windows best with one set of numbers, and
 // predicts far ahead best with another. Through impacts open-loop error is too rough for
 // derivatives, so the last search uses a response surface.
+#include "fit/checkpoints.h"
 #include "fit/forecast.h"
 #include "fit/history_notes.h"
 #include "math/dense.h"
@@ -217,6 +218,7 @@ static bool run_search(Search *search, Fit *fit) {
         if (!surface_update(&search->surface, RISE))
             return false;
         to_coordinates(search, search->surface.center, estimate->unknowns->coordinates);
+        checkpoint_if_due(shooting);
     }
     return !search->surface.count || widen_intervals(search);
 }

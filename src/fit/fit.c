@@ -3,8 +3,8 @@
 #include <limits.h>
 
 #include "fit/calibrate.h"
+#include "fit/checkpoints.h"
 #include "fit/contact_law.h"
-
 #include "fit/forecast.h"
 #include "fit/history_notes.h"
 #include "fit/marker_places.h"
@@ -403,6 +403,8 @@ Fit *fit_scene(Context *context, const Scene *scene, const Recording *const *rec
         (estimate_create(context, &arena, &data, &unknowns, &estimate) || FAIL_MEMORY(context)) &&
         (history_start(fit, recordings, recording_count, &estimate) || FAIL_MEMORY(context));
     estimate.crew.deadline = deadline_after(start, options->time_limit);
+    Checkpoints checkpoints = {options, &unknowns, start + options->checkpoint_interval};
+    estimate.checkpoints = options->save ? &checkpoints : NULL;
     if (done) {
         thin_out_runs(context, &estimate);
         for (int r = 0; r < data.run_count; r++)

@@ -4,9 +4,15 @@
 #include "model/recording.h"
 #include "model/scene.h"
 
+typedef struct Fit Fit;
+
 typedef struct {
     double time_limit; // s of wall time; infinity: none
     bool uncertainty;  // measures the scatter of forecasts, as a learned contact law always does
+    // Is given the values so far, at least `checkpoint_interval` seconds apart; or NULL.
+    void (*save)(Context *context, const Fit *fit, void *listener);
+    void *listener;
+    double checkpoint_interval;
 } FitOptions;
 
 typedef struct {
@@ -44,7 +50,7 @@ typedef struct {
     double error_ratio; // of their open-loop errors: learned over plain
 } ContactVerdict;
 
-typedef struct {
+struct Fit {
     Arena arena; // owns everything here
     FittedValue *values;
     int value_count;
@@ -64,7 +70,7 @@ typedef struct {
     bool within_noise; // the model follows whole trajectories about as closely as short pieces
     bool cut_short;    // by the time limit
     struct History *history;
-} Fit;
+};
 
 // NULL on failure.
 Fit *fit_scene(Context *context, const Scene *scene, const Recording *const *recordings,

@@ -2,6 +2,7 @@
 // too many numbers to pull back one by one. So it is trained on gradients, a few windows at a time.
 #include "fit/soft_fit.h"
 
+#include "fit/checkpoints.h"
 #include "fit/history_notes.h"
 #include "math/dense.h"
 #include "math/statistics.h"
@@ -114,6 +115,7 @@ static void keep_if_best(Trainer *trainer) {
     if (cost < trainer->least + 0.05) {
         trainer->least = smaller(cost, trainer->least);
         copy_best(trainer, false);
+        checkpoint_if_due(shooting);
     }
 }
 

@@ -23,7 +23,8 @@ typedef struct {
     bool holds_unmeasured; // freedoms that no column bears on stay as the scene writes them
     int hasty_rows;        // where the noise is coarse, a window of fewer rows takes long steps
     Crew crew;
-    struct History *history; // NULL, when only states are estimated
+    struct History *history;         // NULL, when only states are estimated
+    struct Checkpoints *checkpoints; // or NULL
 } Estimate;
 
 typedef struct {

@@ -31,11 +31,17 @@ static bool fail_to_write(Context *context, const char *path, int error) {
 
 // Renaming over these would cut them off from whoever reads them, even where /dev/stdout leads to
 // an ordinary file.
-static bool is_written_directly(const char *path) {
+bool output_is_stream(const char *path) {
     struct stat status;
     return strcmp(path, "/dev/stdout") == 0 || strcmp(path, "/dev/stderr") == 0 ||
            strncmp(path, "/dev/fd/", 8) == 0 ||
            (stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode));
+}
+
+bool is_same_file(const char *a, const char *b) {
+    struct stat first, second;
+    return a && stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
 }
 
 // Returns a descriptor, or -1 with errno set.
@@ -85,7 +91,7 @@ static FILE *open_replacement(OutputFile *file) {
 
 bool output_open(Context *context, OutputFile *file, const char *path) {
     *file = (OutputFile){.path = path};
-    file->stream = is_written_directly(path) ? fopen(path, "abe") : open_replacement(file);
+    file->stream = output_is_stream(path) ? fopen(path, "abe") : open_replacement(file);
     if (file->stream)
         return true;
     int error = errno;
@@ -122,7 +128,7 @@ bool output_commit(Context *context, OutputFile *file) {
 }
 
 bool output_check(Context *context, const char *path) {
-    if (is_written_directly(path)) // opening a pipe would block, and closing it would end it
+    if (output_is_stream(path)) // opening a pipe would block, and closing it would end it
         return access(path, W_OK) == 0 || fail_to_write(context, path, errno);
     OutputFile file;
     if (!output_open(context, &file, path))

@@ -13,6 +13,10 @@ typedef struct {
     char *temporary;
 } OutputFile;
 
+bool output_is_stream(const char *path); // it would be written directly
+// Both exist, and are one file by any links. `a` may be NULL.
+bool is_same_file(const char *a, const char *b);
+
 // A cheap check that `path` can be written, for use before long work. It changes nothing.
 bool output_check(Context *context, const char *path);
 

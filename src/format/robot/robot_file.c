@@ -3,7 +3,6 @@
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "format/output_file.h"
 #include "format/robot/robot.h"
@@ -59,11 +58,8 @@ Scene *robot_file_read(Context *context, const char *path) {
 
 // Refuses to replace a file that was read, such as one that another includes.
 static bool check_output(Xml *xml, const char *path) {
-    struct stat read, written;
-    for (const XmlFile *file = stat(path, &written) == 0 ? xml->files : NULL; file;
-         file = file->next)
-        if (stat(file->path, &read) == 0 && read.st_dev == written.st_dev &&
-            read.st_ino == written.st_ino)
+    for (const XmlFile *file = xml->files; file; file = file->next)
+        if (is_same_file(file->path, path))
             return FAIL_INPUT(xml->context,
                               "the output would replace the input %s; give it another name",
                               file->path);

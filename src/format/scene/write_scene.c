@@ -5,10 +5,11 @@
 #include <string.h>
 
 #include "format/output_file.h"
+#include "format/scene/named_files.h"
 #include "format/scene/paths.h"
 #include "format/scene/scene_file.h"
+#include "format/scene/scene_pair.h"
 #include "format/scene/stored_scene.h"
-#include "format/scene/weight_file.h"
 #include "format/scene/write_ensemble.h"
 #include "format/yaml/editor.h"
 #include "model/abstract.h"
@@ -16,6 +17,7 @@
 typedef struct {
     Context *context;
     const StoredScene *stored;
+    const char *path; // to write
     Editor editor;
     double *values; // [number], changes applied
 } Writer;
@@ -189,89 +191,47 @@ static void write_starts(Writer *writer, const SceneChanges *changes) {
             write_coordinates(writer, changes, b, rates);
 }
 
-// Makes a path that the scene names hold from `new_file`.
-static bool move_path(Writer *writer, const Node *node, const char *new_file) {
+// Makes a path that the scene names hold from its new place.
+static bool move_path(const Node *node, void *state) {
+    Writer *writer = state;
     Editor *editor = &writer->editor;
-    if (!node)
-        return true;
-    const char *moved = path_moved(&editor->arena, editor->document->path, node->text, new_file);
+    const char *moved =
+        path_moved(&editor->arena, editor->document->path, node->text, writer->path);
+    if (!moved && errno == ENOMEM)
+        return FAIL_MEMORY(writer->context);
     if (!moved)
         return FAIL_INPUT(writer->context,
-                          "%s: cannot name \"%s\" from there: %s; check the folders", new_file,
+                          "%s: cannot name \"%s\" from there: %s; check the folders", writer->path,
                           node->text, strerror(errno));
     if (strcmp(moved, node->text) != 0)
         editor_replace(editor, node, editor_string(editor, moved));
     return true;
 }
 
-// Every file that the scene names, but for its weights.
-static bool move_paths(Writer *writer, const char *new_file) {
-    const Node *root = writer->stored->document.root;
-    const Node *bodies = node_get(root, "bodies"), *materials = node_get(root, "materials");
-    for (int b = 0; b < bodies->count; b++) {
-        const Node *shape = node_get(bodies->items[b], "shape");
-        const Node *kinematics = node_get(bodies->items[b], "kinematics");
-        if ((kinematics && strcmp(kinematics->text, "builtin") != 0 &&
-             !move_path(writer, kinematics, new_file)) ||
-            !move_path(writer, node_get(bodies->items[b], "pose"), new_file))
-            return false;
-        for (int p = 0; p < node_item_count(shape); p++)
-            if (!move_path(writer, node_get(node_item(shape, p), "mesh"), new_file) ||
-                !move_path(writer, node_get(node_item(shape, p), "points"), new_file))
-                return false;
-    }
-    for (int m = 0; materials && m < materials->count; m++)
-        if (!move_path(writer, node_get(materials->items[m], "from"), new_file))
-            return false;
-    return move_path(writer, node_get(node_get(root, "recording"), "table"), new_file);
-}
-
-// Names new weights in the scene, and sets *file to where they go; or keeps naming the old ones.
-static bool name_weights(Writer *writer, const double *weights, const char *path,
-                         const char **file) {
+// Returns the text; NULL on failure. With no `weights`, the scene keeps naming its old ones.
+static const char *write_files(Writer *writer, const double *weights) {
     Editor *editor = &writer->editor;
-    const Node *old = node_get(editor->document->root, "weights");
-    if (!weights)
-        return move_path(writer, old && old->kind == NODE_MAP ? node_get(old, "file") : old, path);
-    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
-    const char *dot = strrchr(name, '.'), *end = dot && dot > name ? dot : name + strlen(name);
-    *file = arena_format(&editor->arena, "%.*s.weights.npz", (int)(end - path), path);
-    if (!*file)
-        return FAIL_MEMORY(writer->context);
-    char id[WEIGHT_ID_SIZE];
-    weight_file_id(&writer->stored->scene, weights, id);
-    const char *const keys[] = {"file", "id"};
-    const char *const values[] = {editor_string(editor, *file + (name - path)), id};
-    editor_set(editor, editor->document->root, "weights", editor_map(editor, keys, values, 2));
-    return true;
-}
-
-// The scene's text is on the disk before the old weights are replaced, so a full disk loses
-// nothing.
-static bool write_files(const Writer *writer, const char *path, const char *text,
-                        const char *weight_path, const double *weights) {
-    OutputFile file;
-    if (!output_open(writer->context, &file, path))
-        return false;
-    bool stored = fputs(text, file.stream) >= 0 && fflush(file.stream) == 0;
-    if (stored && weights &&
-        !weight_file_write(writer->context, &writer->stored->scene, weights, weight_path)) {
-        output_abandon(&file);
-        return false;
-    }
-    return output_commit(writer->context, &file);
+    const Node *old = named_weight_file(editor->document->root);
+    if (!named_files_visit(editor->document->root, move_path, writer))
+        return NULL;
+    if (weights)
+        return scene_pair_write(writer->context, editor, &writer->stored->scene, weights,
+                                writer->path);
+    const char *text =
+        !old || move_path(old, writer) ? editor_finish(writer->context, editor) : NULL;
+    return text && output_write(writer->context, writer->path, text, strlen(text)) ? text : NULL;
 }
 
 // The file is written either way: hours of fitting should not be lost to one value.
 static void warn_unless_readable(Context *context, const char *text, const char *path) {
     Context quiet = {0};
-    Scene *scene = scene_parse(&quiet, text, path);
-    if (!scene)
+    Scene *scene = context->on_warning ? scene_parse(&quiet, text, path) : NULL;
+    if (quiet.status == STATUS_BAD_INPUT)
         context_warn(context, "the written scene needs an edit before use: %s", quiet.message);
     scene_free(scene);
 }
 
-static bool write_changes(Writer *writer, const SceneChanges *changes, const char *path) {
+static bool write_changes(Writer *writer, const SceneChanges *changes) {
     const Scene *scene = &writer->stored->scene;
     writer->values = ARENA_TAKE(&writer->editor.arena, double, scene->number_count);
     if (!writer->values)
@@ -287,24 +247,19 @@ static bool write_changes(Writer *writer, const SceneChanges *changes, const cha
     if (changes->scatter)
         write_uncertainty(&writer->editor, scene, changes->scatter,
                           changes->variants ? changes->variants : &scene->variants);
-    const char *weight_path = NULL;
-    if (!write_groups(writer, changes) || !move_paths(writer, path) ||
-        !name_weights(writer, changes->weights, path, &weight_path))
-        return false;
-    const char *text = editor_finish(writer->context, &writer->editor);
-    if (!text || !write_files(writer, path, text, weight_path, changes->weights))
-        return false;
-    warn_unless_readable(writer->context, text, path);
-    return true;
+    const char *text = write_groups(writer, changes) ? write_files(writer, changes->weights) : NULL;
+    if (text)
+        warn_unless_readable(writer->context, text, writer->path);
+    return text;
 }
 
 bool scene_write_changed(Context *context, const Scene *scene, const SceneChanges *changes,
                          const char *path) {
-    Writer writer = {.context = context, .stored = (const StoredScene *)scene};
-    if (!output_check(context, path) ||
+    Writer writer = {.context = context, .stored = (const StoredScene *)scene, .path = path};
+    if (!output_check(context, path) || !scene_check_output(context, scene, path) ||
         !editor_open(context, &writer.editor, &writer.stored->document))
         return false;
-    bool written = write_changes(&writer, changes, path);
+    bool written = write_changes(&writer, changes);
     editor_close(&writer.editor);
     return written;
 }

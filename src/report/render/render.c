@@ -1,5 +1,4 @@
 #include <strings.h>
-#include <sys/stat.h>
 
 #include "base/json.h"
 #include "base/text.h"
@@ -113,26 +112,19 @@ static bool add_first_frame(Film *film) {
            film_add(film, (NamedBytes){"README.txt", text, strlen(text)});
 }
 
-static bool is_same_file(const char *path, const struct stat *other) {
-    struct stat own;
-    return path && stat(path, &own) == 0 && own.st_dev == other->st_dev &&
-           own.st_ino == other->st_ino;
-}
-
 static bool protect_inputs(const Film *film, const char *output) {
     const Scene *scene = film->take.stage->scene;
-    struct stat old;
     if (!output)
         return FAIL_MEMORY(film->context);
-    if (stat(output, &old) != 0 || !S_ISREG(old.st_mode))
+    if (output_is_stream(output))
         return true;
-    bool same = is_same_file(film->options.image, &old) || is_same_file(scene->path, &old) ||
-                is_same_file(film->take.recording->path, &old);
+    bool same = is_same_file(film->options.image, output) || is_same_file(scene->path, output) ||
+                is_same_file(film->take.recording->path, output);
     for (const SceneBody *body = scene->bodies; body < scene->bodies + scene->body_count; body++) {
-        same |=
-            body->soft && body->soft->latent && is_same_file(body->soft->latent->mesh->path, &old);
+        same |= body->soft && body->soft->latent &&
+                is_same_file(body->soft->latent->mesh->path, output);
         for (int p = 0; p < body->part_count; p++)
-            same |= body->parts[p].mesh && is_same_file(body->parts[p].mesh->path, &old);
+            same |= body->parts[p].mesh && is_same_file(body->parts[p].mesh->path, output);
     }
     return !same || FAIL_INPUT(film->context,
                                "the output would replace the input %s; write elsewhere", output);
