@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "format/recording/encoding.h"
 
@@ -11,19 +12,19 @@ enum { READ_SIZE = 1 << 16, MOST_FILE_BYTES = 2000000000 };
 enum { SAMPLE_BYTES = 1 << 16, SAMPLE_LINES = 200, FEWEST_SAMPLE_LINES = 20 };
 
 static bool read_stream(Context *context, FILE *stream, FileBytes *file) {
-    size_t capacity = 0;
-    while (!feof(stream)) {
+    struct stat status;
+    size_t capacity = 0, stated = fstat(fileno(stream), &status) == 0 ? (size_t)status.st_size : 0;
+    while (stated <= MOST_FILE_BYTES && file->size <= MOST_FILE_BYTES) {
+        if (feof(stream))
+            return true;
         if (!ARRAY_RESERVE(file->bytes, capacity, file->size + READ_SIZE))
             return FAIL_MEMORY(context);
         file->size += fread(file->bytes + file->size, 1, READ_SIZE, stream);
         if (ferror(stream))
             return FAIL_INPUT(context, "%s cannot be read (%s); give a CSV or npz file", file->path,
                               strerror(errno));
-        if (file->size > MOST_FILE_BYTES)
-            return FAIL_INPUT(context, "%s is larger than 2 GB; split it by trajectory",
-                              file->path);
     }
-    return true;
+    return FAIL_INPUT(context, "%s is larger than 2 GB; split it by trajectory", file->path);
 }
 
 static bool decode_utf16(Context *context, FileBytes *file) {

@@ -9,8 +9,12 @@
 enum {
     MOST_HEADER_BYTES = 1 << 16,
     MOST_ARRAYS = 100000,
-    MOST_ARCHIVE_BYTES = 2000000000, // once unpacked and widened to doubles
-    BEST_COMPRESSION = 1100          // deflate cannot pass 1032 to 1
+    // Once unpacked and widened to doubles. Zeros pack to a thousandth, and measurements to a half.
+    MOST_ARCHIVE_BYTES = 2000000000,
+    FREE_BYTES = 64000000,
+    BYTES_PER_PACKED_BYTE = 250,
+    BYTES_BESIDE_A_TEXT = 24,
+    BLOCK_BYTES = 4 * MOST_HEADER_BYTES // holds the longest text
 };
 
 typedef struct {
@@ -21,6 +25,7 @@ typedef struct {
     double unpacked_bytes;
     zip_file_t *entry; // the one being read; NULL in a lone array
     size_t place;      // in a lone array
+    char *block;       // [BLOCK_BYTES]: a header, or some of an array's entries
 } Reader;
 
 typedef struct {
@@ -114,43 +119,31 @@ static double read_number(const unsigned char *bytes, const Storage *storage) {
     return sign ? -(double)(2 * sign - wide.bits) : (double)wide.bits;
 }
 
-// NULL when it is not text, or memory runs out.
-static const char *read_text(Arena *arena, const char *bytes, const Storage *storage) {
+static bool read_text(Reader *reader, const char *bytes, const Storage *storage, const char *name,
+                      const char **result) {
     size_t size = storage->item_size;
-    char *text = arena_zeroed(arena, size + 1, 1);
-    if (text && storage->kind == 'S')
+    char *text = arena_zeroed(reader->arena, size + 1, 1);
+    if (!(*result = text))
+        return FAIL_MEMORY(reader->context);
+    if (storage->kind == 'S')
         return memcpy(text, bytes, size);
     const char *encoding = storage->big_endian ? "UTF-32BE" : "UTF-32LE";
-    return text && encoding_convert(encoding, bytes, size, "UTF-8", text, &size) ? text : NULL;
+    return encoding_convert(encoding, bytes, size, "UTF-8", text, &size) ||
+           fail_damaged(reader, name, "its text is not Unicode");
 }
 
-// Where the entry with this row-major index is stored.
-static size_t stored_index(const NpzArray *array, const Storage *storage, size_t index) {
+// Of the entry that is stored in this place.
+static size_t row_major_index(const NpzArray *array, const Storage *storage, size_t stored) {
     if (!storage->fortran_order)
-        return index;
-    size_t stored = 0;
-    for (int axis = array->axis_count - 1; axis >= 0; index /= array->shape[axis--])
-        stored = stored * array->shape[axis] + index % array->shape[axis];
-    return stored;
+        return stored;
+    size_t index = 0;
+    for (int axis = 0; axis < array->axis_count; stored /= array->shape[axis++])
+        index = index * array->shape[axis] + stored % array->shape[axis];
+    return index;
 }
 
-static bool decode_entries(Reader *reader, const char *bytes, const Storage *storage,
-                           NpzArray *array) {
-    bool is_text = storage->kind == 'S' || storage->kind == 'U';
-    double *values = is_text ? NULL : ARENA_TAKE(reader->arena, double, storage->count);
-    const char **texts = is_text ? ARENA_TAKE(reader->arena, const char *, storage->count) : NULL;
-    if (!values && !texts)
-        return FAIL_MEMORY(reader->context);
-    for (size_t i = 0; i < storage->count; i++) {
-        const char *entry = bytes + stored_index(array, storage, i) * storage->item_size;
-        if (values)
-            values[i] = read_number((const unsigned char *)entry, storage);
-        else if (!(texts[i] = read_text(reader->arena, entry, storage)))
-            return fail_damaged(reader, array->name, "its text is not Unicode");
-    }
-    array->values = values;
-    array->texts = texts;
-    return true;
+static bool holds_text(const Storage *storage) {
+    return storage->kind == 'S' || storage->kind == 'U';
 }
 
 static bool read_exactly(Reader *reader, void *bytes, size_t size) {
@@ -163,6 +156,48 @@ static bool read_exactly(Reader *reader, void *bytes, size_t size) {
     return true;
 }
 
+static bool read_entries(Reader *reader, const Storage *storage, NpzArray *array) {
+    static const char CHANGED[] = "its data are cut short or changed";
+    bool is_text = holds_text(storage);
+    double *values = is_text ? NULL : ARENA_TAKE(reader->arena, double, storage->count);
+    const char **texts = is_text ? ARENA_TAKE(reader->arena, const char *, storage->count) : NULL;
+    if (!values && !texts)
+        return FAIL_MEMORY(reader->context);
+    size_t size = storage->item_size, most = BLOCK_BYTES / size;
+    for (size_t first = 0; first < storage->count; first += most) {
+        size_t count = storage->count - first < most ? storage->count - first : most;
+        if (!read_exactly(reader, reader->block, count * size))
+            return fail_damaged(reader, array->name, CHANGED);
+        for (size_t i = 0; i < count; i++) {
+            const char *entry = reader->block + i * size;
+            size_t index = row_major_index(array, storage, first + i);
+            if (values)
+                values[index] = read_number((const unsigned char *)entry, storage);
+            else if (!read_text(reader, entry, storage, array->name, &texts[index]))
+                return false;
+        }
+    }
+    array->values = values;
+    array->texts = texts;
+    // The checksum is compared on reading past the end.
+    return !reader->entry || zip_fread(reader->entry, reader->block, 1) == 0 ||
+           fail_damaged(reader, array->name, CHANGED);
+}
+
+static bool count_unpacked(Reader *reader, const Storage *storage) {
+    size_t each = holds_text(storage) ? storage->item_size + BYTES_BESIDE_A_TEXT : sizeof(double);
+    double bytes = reader->unpacked_bytes += (double)storage->count * (double)each;
+    if (bytes > MOST_ARCHIVE_BYTES)
+        return FAIL_INPUT(reader->context,
+                          "%s is too large: it unpacks to more than the limit of 2 GB; split it",
+                          reader->file->path);
+    return bytes <= FREE_BYTES + BYTES_PER_PACKED_BYTE * (double)reader->file->size ||
+           FAIL_INPUT(reader->context,
+                      "%s unpacks to %.0f MB or more, and the limit is %d MB plus %d times its "
+                      "size; if that is meant, save it uncompressed, with numpy.savez",
+                      reader->file->path, bytes / 1e6, FREE_BYTES / 1000000, BYTES_PER_PACKED_BYTE);
+}
+
 static bool read_array(Reader *reader, size_t stored_size, NpzArray *array) {
     unsigned char start[12];
     if (!read_exactly(reader, start, 8) || memcmp(start, "\x93NUMPY", 6) != 0)
@@ -170,33 +205,18 @@ static bool read_array(Reader *reader, size_t stored_size, NpzArray *array) {
     size_t length_size = start[6] == 1 ? 2 : 4;
     size_t header_size =
         read_exactly(reader, start + 8, length_size) ? read_bits(start + 8, length_size, false) : 0;
-    char *header =
-        header_size < MOST_HEADER_BYTES ? arena_zeroed(reader->arena, header_size + 1, 1) : NULL;
     Storage storage = {0};
-    if (!header || !read_exactly(reader, header, header_size) ||
-        !parse_header(header, array, &storage))
+    bool has_header =
+        header_size < MOST_HEADER_BYTES && read_exactly(reader, reader->block, header_size);
+    reader->block[has_header ? header_size : 0] = '\0';
+    if (!parse_header(reader->block, array, &storage))
         return fail_damaged(reader, array->name, "its header cannot be read");
     if (!storage.kind)
         return true;
-
     double size = (double)storage.count * (double)storage.item_size;
-    if (size + (double)(8 + length_size + header_size) != (double)stored_size ||
-        stored_size / BEST_COMPRESSION > reader->file->size)
-        return fail_damaged(reader, array->name, "its shape does not match its size");
-    reader->unpacked_bytes += fmax(size, (double)storage.count * sizeof(double));
-    if (reader->unpacked_bytes > MOST_ARCHIVE_BYTES)
-        return FAIL_INPUT(reader->context, "%s holds more than 2 GB of arrays; split it",
-                          reader->file->path);
-    char *bytes = malloc((size_t)size + 1);
-    if (!bytes)
-        return FAIL_MEMORY(reader->context);
-    // The checksum is compared on reading past the end.
-    bool read = read_exactly(reader, bytes, (size_t)size) &&
-                        (!reader->entry || zip_fread(reader->entry, start, 1) == 0)
-                    ? decode_entries(reader, bytes, &storage, array)
-                    : fail_damaged(reader, array->name, "its data are cut short or changed");
-    free(bytes);
-    return read;
+    if (size + (double)(8 + length_size + header_size) != (double)stored_size)
+        return fail_damaged(reader, array->name, "the shape in its header does not match its size");
+    return count_unpacked(reader, &storage) && read_entries(reader, &storage, array);
 }
 
 static bool read_archive(Reader *reader, NpzArray **arrays, int *count) {
@@ -238,21 +258,33 @@ bool npz_read(Context *context, Arena *arena, const FileBytes *file, NpzArray **
     zip_source_t *source = zip_source_buffer_create(file->bytes, file->size, 0, NULL);
     if (!source)
         return FAIL_MEMORY(context);
-    Reader reader = {context, arena, file,
-                     .archive = zip_open_from_source(source, ZIP_RDONLY, NULL)};
-    if (!reader.archive) {
+    zip_error_t error;
+    zip_error_init(&error);
+    Reader reader = {context, arena, file, zip_open_from_source(source, ZIP_RDONLY, &error),
+                     .block = malloc(BLOCK_BYTES)};
+    bool read;
+    if (!reader.block || zip_error_code_zip(&error) == ZIP_ER_MEMORY)
+        read = FAIL_MEMORY(context);
+    else if (!reader.archive)
+        read =
+            FAIL_INPUT(context, "%s is not an npz file, or is cut short; write it with numpy.savez",
+                       file->path);
+    else
+        read = read_archive(&reader, arrays, count);
+    if (reader.archive)
+        zip_discard(reader.archive); // and its source
+    else
         zip_source_free(source);
-        return FAIL_INPUT(context,
-                          "%s is not an npz file, or is cut short; write it with numpy.savez",
-                          file->path);
-    }
-    bool read = read_archive(&reader, arrays, count);
-    zip_discard(reader.archive);
+    zip_error_fini(&error);
+    free(reader.block);
     return read;
 }
 
 bool npy_read(Context *context, Arena *arena, const FileBytes *file, NpzArray *array) {
-    Reader reader = {.context = context, .arena = arena, .file = file};
+    Reader reader = {
+        .context = context, .arena = arena, .file = file, .block = malloc(BLOCK_BYTES)};
     *array = (NpzArray){.name = file->path};
-    return read_array(&reader, file->size, array);
+    bool read = reader.block ? read_array(&reader, file->size, array) : FAIL_MEMORY(context);
+    free(reader.block);
+    return read;
 }

@@ -124,24 +124,29 @@ static bool pick_material(Reader *reader, const Node *node, const Scene *from,
 }
 
 static bool read_borrowed(Reader *reader, const Node *node, SceneMaterial *material) {
-    const int most_depth = 8;
+    const int most_depth = 8, most_scenes = 1000;
     const char *file = "";
     if (!expect_keys(reader->source, node, (Vocabulary){.known = WORDS("from", "name")}) ||
         !read_word(reader->source, node_get(node, "from"), &file))
         return false;
-    if (reader->borrowing_depth == most_depth)
+    if (reader->borrowing.depth == most_depth)
         return FAIL_AT(
             reader->source, node,
             "scenes take materials from one another in a circle, or over %d deep; name the "
             "one that was fitted",
             most_depth);
+    if (++*reader->borrowing.scenes > most_scenes)
+        return FAIL_AT(reader->source, node,
+                       "over %d materials are taken from other scenes, theirs included; take fewer",
+                       most_scenes);
     const char *path = path_beside(&reader->scene->arena, reader->scene->path, file);
     if (!path)
         return FAIL_MEMORY(reader->source->context);
     Context own = {0};
-    Scene *from = scene_read_materials(&own, path, reader->borrowing_depth + 1);
+    Scene *from = scene_read_materials(
+        &own, path, (Borrowing){reader->borrowing.depth + 1, reader->borrowing.scenes});
     bool read = from && pick_material(reader, node, from, material);
-    if (!from && own.status == STATUS_BAD_INPUT && !reader->borrowing_depth)
+    if (!from && own.status == STATUS_BAD_INPUT && !reader->borrowing.depth)
         source_set_error(reader->source, node_get(node, "from"), "%s", own.message);
     else if (!from)
         context_set_error(reader->source->context, own.status, "%s", own.message);

@@ -8,6 +8,11 @@
 #include "net/network.h"
 
 typedef struct {
+    int depth;   // how many `from` keys led to this file
+    int *scenes; // how many they have led to in all
+} Borrowing;
+
+typedef struct {
     Source *source;
     StoredScene *stored;
     Scene *scene;
@@ -15,7 +20,7 @@ typedef struct {
     const Node *bodies, *parameters; // the blocks that names refer to; a slot is an index
     NumberId *parameter_ids;         // [slot]; 0 until it is read, negative while it is
     int parameter_depth;
-    int borrowing_depth;             // how many `from` keys led to this file
+    Borrowing borrowing;
     const SceneTerm **last_named_by; // [body]: the latest term that listed it
 } Reader;
 
@@ -65,7 +70,7 @@ bool read_targets(Reader *reader, const Node *of,
 
 // scene_file.c
 // Reads only what a scene's materials need. NULL on failure.
-Scene *scene_read_materials(Context *context, const char *path, int borrowing_depth);
+Scene *scene_read_materials(Context *context, const char *path, Borrowing borrowing);
 
 // read_materials.c
 bool read_material_name(Reader *reader, const Node *body, int *material);

@@ -98,12 +98,10 @@ static void warn_of_unused_parameters(Context *context, const StoredScene *store
     }
 }
 
-static bool read_scene(Context *context, StoredScene *stored, int borrowing_depth) {
+static bool read_scene(Context *context, StoredScene *stored, Borrowing borrowing) {
     Source source = {context, &stored->document};
-    Reader reader = {.source = &source,
-                     .stored = stored,
-                     .scene = &stored->scene,
-                     .borrowing_depth = borrowing_depth};
+    Reader reader = {
+        .source = &source, .stored = stored, .scene = &stored->scene, .borrowing = borrowing};
     const Node *root = stored->document.root;
     stored->scene.path = stored->document.path;
     if (root->kind != NODE_MAP)
@@ -117,7 +115,7 @@ static bool read_scene(Context *context, StoredScene *stored, int borrowing_dept
         !add_default(&reader, "zero", (Use){"", DOMAIN_ANY}, 0, &zero))
         return false;
     for (int i = 0; i < BLOCK_COUNT; i++)
-        if ((BLOCKS[i].for_materials || !borrowing_depth) &&
+        if ((BLOCKS[i].for_materials || !borrowing.depth) &&
             !BLOCKS[i].read(&reader, node_get(root, BLOCKS[i].key)))
             return false;
     warn_of_unused_parameters(context, stored);
@@ -125,7 +123,7 @@ static bool read_scene(Context *context, StoredScene *stored, int borrowing_dept
 }
 
 // With no `text`, reads the file.
-static Scene *load(Context *context, const char *text, const char *path, int borrowing_depth) {
+static Scene *load(Context *context, const char *text, const char *path, Borrowing borrowing) {
     StoredScene *stored = calloc(1, sizeof *stored);
     if (!stored) {
         (void)FAIL_MEMORY(context);
@@ -133,22 +131,22 @@ static Scene *load(Context *context, const char *text, const char *path, int bor
     }
     bool parsed = text ? document_parse(context, &stored->document, text, strlen(text), path)
                        : document_read(context, &stored->document, path);
-    if (parsed && read_scene(context, stored, borrowing_depth))
+    if (parsed && read_scene(context, stored, borrowing))
         return &stored->scene;
     scene_free(&stored->scene);
     return NULL;
 }
 
 Scene *scene_read(Context *context, const char *path) {
-    return load(context, NULL, path, 0);
+    return load(context, NULL, path, (Borrowing){0, &(int){0}});
 }
 
-Scene *scene_read_materials(Context *context, const char *path, int borrowing_depth) {
-    return load(context, NULL, path, borrowing_depth);
+Scene *scene_read_materials(Context *context, const char *path, Borrowing borrowing) {
+    return load(context, NULL, path, borrowing);
 }
 
 Scene *scene_parse(Context *context, const char *text, const char *path) {
-    return load(context, text, path, 0);
+    return load(context, text, path, (Borrowing){0, &(int){0}});
 }
 
 void scene_free(Scene *scene) {
