@@ -33,6 +33,8 @@ static const char *const MARKER_FILES[] = {
     "Frame,Time,X,Y,Z,X,Y,Z\n0,0,100,200,300,400,500,600\n1,0.01,150,200,300,,,\n",
     TRC_KEYS "100\t100\t1\tm\nFrame#\tTime\ta\t\t\tb\t\t\t\n\t\tX1\tY1\tZ1\n\n"
              "1\t0\t1\t2\t3\t4\t5\t6\t\n2\t0.01\t1.5\t2\t3\t\t\t\t\n",
+    TRC_KEYS "100\t100\t2\tmm\nA title\nFrame#\tTime\ta\tb\n"
+             "1\t0\t1000\t2000\t3000\t4000\t5000\t6000\n# a gap\n2\t0.01\t1500\t2000\t3000\n",
     TRC_KEYS "100\t100\t2\tm\nFrame#\tTime\ta\tb\n\t\tX1\tY1\tZ1\tX2\tY2\tZ2\n"
              "1\t0\t1\t2\t3\t4\t5\t6\n2\t0.01\t1.5\t2\t3\t0\t0\t0\n",
 };
@@ -203,6 +205,23 @@ static void unix_times_tell_their_unit(void **state) {
     assert_reads("timestamp,a.x\n1714559405250000,1\n1714559405750000,2\n", NULL, expected);
 }
 
+static void a_spreadsheets_changes_do_not_pass_unseen(void **state) {
+    (void)state;
+    static const char *const CASES[][3] = {
+        {"Trajectories\n100\n,,a\nFrame,Sub Frame,X\n,,mm\n#REF!,0,1\n2,0,1\n", "in.csv:6",
+         "#REF!"},
+        {QUALISYS_KEYS "MARKER_NAMES\ta\na Z\ta Y\ta X\tTime\n3\t2\t1\t0\n", "in.csv:4",
+         "columns"}};
+    Listener listener;
+    Context *context = listener_start(&listener);
+    for (int i = 0; i < 2; i++)
+        assert_bad_input(context, recording_from_text(context, CASES[i][0], NULL, NULL),
+                         CASES[i][1], CASES[i][2]);
+    recording_free(
+        recording_from_text(context, "trajectory,t,a.x\n1,0,1\n1,1,2\nTotal,1,3\n", NULL, NULL));
+    assert_contains(listener.warnings, "in.csv:4: \"Total\"");
+}
+
 static void damaged_exports_are_read_or_refused(void **state) {
     (void)state;
     static const char PIECES[] = ",;\t\"\n#-.0X";
@@ -231,6 +250,7 @@ int main(void) {
         cmocka_unit_test(tracker_names_its_tracks),
         cmocka_unit_test(the_decimal_key_settles_ambiguous_commas),
         cmocka_unit_test(unix_times_tell_their_unit),
+        cmocka_unit_test(a_spreadsheets_changes_do_not_pass_unseen),
         cmocka_unit_test(damaged_exports_are_read_or_refused),
     };
     return cmocka_run_group_tests(tests, enter_temporary_folder, leave_temporary_folder);

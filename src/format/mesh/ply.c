@@ -213,10 +213,21 @@ static bool read_item(Draft *draft, Ply *ply, const Element *element) {
     return true;
 }
 
+// Lines may end with a carriage return alone. Binary data follow the header's last one.
+static void mend_line_ends(Draft *draft) {
+    const char *last = strstr(draft->bytes, "\rend_header\r");
+    size_t size = last && strstr(draft->bytes, "\rformat binary")
+                      ? (size_t)(last - draft->bytes) + strlen("\rend_header\r")
+                      : draft->size;
+    for (size_t k = 0; last && k < size; k++)
+        draft->bytes[k] = draft->bytes[k] == '\r' ? '\n' : draft->bytes[k];
+}
+
 bool read_ply(Draft *draft) {
     Ply *ply = ARENA_NEW(&draft->scratch, Ply, 1);
     if (!ply)
         return FAIL_MEMORY(draft->context);
+    mend_line_ends(draft);
     ply->at = draft->bytes, ply->end = draft->bytes + draft->size, ply->line = 1;
     if (!read_header(draft, ply))
         return false;

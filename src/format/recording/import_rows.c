@@ -1,4 +1,5 @@
 // Groups a sheet's rows into trajectories, and gives each row its time.
+#include <fnmatch.h>
 #include <math.h>
 #include <search.h>
 #include <string.h>
@@ -114,6 +115,17 @@ static bool list_rows(const Groups *groups, Recording *recording) {
     return true;
 }
 
+// A spreadsheet's last row may sum up the others, with its title where the labels are.
+static void warn_of_summary(const Import *import) {
+    const Recording *recording = import->recording;
+    const Trajectory *last = &recording->trajectories[recording->trajectory_count - 1];
+    if (last->row_count == 1 && fnmatch("?(grand )@(total|sum|mean|average)?(s|:)", last->label,
+                                        FNM_EXTMATCH | FNM_CASEFOLD) == 0)
+        context_warn(import->context,
+                     "%s: \"%s\" is read as a trajectory; if the row is a summary, remove it",
+                     sheet_place(import->sheet, last->rows[0]).text, last->label);
+}
+
 static bool create_recording(Import *import, const SheetColumn *time, const SheetColumn *labels) {
     Sheet *sheet = import->sheet;
     Groups groups = {.of_row = ARENA_NEW(&sheet->arena, const Group *, sheet->row_count)};
@@ -126,6 +138,7 @@ static bool create_recording(Import *import, const SheetColumn *time, const Shee
     Recording *recording = import->recording = recording_create(sheet->row_count, groups.count);
     if (!recording || !list_rows(&groups, recording))
         return FAIL_MEMORY(import->context);
+    warn_of_summary(import);
     recording->labelled = labels || sheet->axis_length;
     recording->path = arena_format(&recording->arena, "%s", sheet->path);
     return recording->path || FAIL_MEMORY(import->context);

@@ -116,8 +116,8 @@ bool import_prepare_sources(Import *import) {
         return FAIL_MEMORY(import->context);
     // Rules for one column come last, and so win.
     for (int whole = 1; whole >= 0; whole--)
-        for (const ColumnRule *rule = rules->columns; rule != rules->columns + rules->column_count;
-             rule++) {
+        for (int k = 0; k < rules->column_count; k++) {
+            const ColumnRule *rule = &rules->columns[k];
             bool is_owner = false;
             if (whole != !strchr(rule->name, '.'))
                 continue;

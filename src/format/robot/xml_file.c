@@ -159,6 +159,13 @@ static void excuse_habits(char *text) {
             *declaration = *declaration == '\n' ? '\n' : ' ';
 }
 
+// Writers declare "ASCII", "utf8" and more names that expat refuses and that ROS and MuJoCo ignore.
+// NULL has it follow the declaration; it follows a byte order mark in any case.
+static const char *encoding_of(const char *text) {
+    const char *latin = strcasestr(text, "ISO-8859-1"), *end = strstr(text, "?>");
+    return latin && end && latin < end ? NULL : "UTF-8";
+}
+
 // NULL on failure; free it otherwise.
 static char *load_bytes(Parse *parse, const XmlNode *mention, size_t *size) {
     Xml *xml = parse->xml;
@@ -190,7 +197,7 @@ static void parse_file(Parse *parse, const XmlNode *mention) {
     size_t size = 0;
     char *bytes = load_bytes(parse, mention, &size);
     XmlFile *file = xml_checked(xml, ARENA_NEW(&xml->arena, XmlFile, 1));
-    parse->parser = bytes && file ? xml_checked(xml, XML_ParserCreate(NULL)) : NULL;
+    parse->parser = bytes && file ? xml_checked(xml, XML_ParserCreate(encoding_of(bytes))) : NULL;
     if (parse->parser) {
         *file = (XmlFile){parse->path, xml->files};
         xml->files = file;
@@ -203,6 +210,8 @@ static void parse_file(Parse *parse, const XmlNode *mention) {
         XML_SetDoctypeDeclHandler(parse->parser, on_doctype, on_doctype_end);
         if (XML_Parse(parse->parser, bytes, (int)size, true) != XML_STATUS_OK) {
             XmlNode place = here(parse);
+            if (XML_GetErrorCode(parse->parser) == XML_ERROR_NO_MEMORY)
+                xml_checked(xml, NULL);
             xml_fail(xml, &place, "this is not valid XML (%s); correct it, and save it as UTF-8",
                      XML_ErrorString(XML_GetErrorCode(parse->parser)));
         }

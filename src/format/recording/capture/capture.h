@@ -32,6 +32,7 @@ bool cell_starts_with(const GridRow *row, int cell, const char *word);
 // The nearest row above `row` that is not empty; and the nearest that starts with `word`. Or NULL.
 const GridRow *row_above(const GridRow *first, const GridRow *row);
 const GridRow *row_above_with(const GridRow *first, const GridRow *row, const char *word);
+const GridRow *row_below(const GridRow *row, const GridRow *end); // likewise; or `end`
 // The first cell that is `word`; or else the one after the last.
 int find_cell(const GridRow *row, const char *word);
 // NaN unless the cell is a number, as in a header. `row` may be NULL.

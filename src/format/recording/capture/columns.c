@@ -20,10 +20,16 @@ struct CaptureColumns {
     int capacity;
 };
 
+// A spreadsheet's #REF! in place of a frame's number is none.
+static bool is_comment(const GridRow *row) {
+    const char *first = row->cells[0];
+    return *first == '#' && (strchr(" #", first[1]) || isnan(header_number(row, 1)));
+}
+
 size_t capture_gather(GridRow *begin, const GridRow *end) {
     size_t count = 0;
     for (const GridRow *row = begin; row < end; row++)
-        if (row->filled && *row->cells[0] != '#')
+        if (row->filled && !is_comment(row))
             begin[count++] = *row;
     return count;
 }

@@ -20,6 +20,12 @@ const GridRow *row_above(const GridRow *first, const GridRow *row) {
     return NULL;
 }
 
+const GridRow *row_below(const GridRow *row, const GridRow *end) {
+    while (row < end && ++row < end && !row->filled)
+        continue;
+    return row;
+}
+
 const GridRow *row_above_with(const GridRow *first, const GridRow *row, const char *word) {
     while ((row = row_above(first, row)) && !cell_is(row, 0, word))
         continue;

@@ -76,12 +76,6 @@ static bool add_columns(Capture *capture, const Header *header, bool solved) {
     return true;
 }
 
-static const GridRow *row_below(const GridRow *row, const GridRow *end) {
-    while (row < end && ++row < end && !row->filled)
-        continue;
-    return row;
-}
-
 static bool read_motive(Capture *capture) {
     const GridRow *axes = capture->header;
     const GridRow *settings = row_above_with(capture->first, axes, "Format Version");

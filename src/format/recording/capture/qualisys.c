@@ -21,17 +21,17 @@ typedef struct {
     int lead, stride, frame, time;
 } Spacing;
 
-static bool is_x(const char *text) {
-    size_t length = strlen(text);
-    return length && strchr("Xx", text[length - 1]) && (length == 1 || text[length - 2] == ' ');
+static bool names_axis(const GridRow *titles, int cell, int axis) {
+    const char *text = grid_cell(titles, cell), *space = strrchr(text, ' ');
+    return strcasecmp(space ? space + 1 : text, AXIS_ENDINGS[axis]) == 0;
 }
 
 static Spacing read_spacing(const GridRow *titles) {
     Spacing spacing = {-1, 0, -1, -1};
     for (int cell = 0; cell < titles->filled && !spacing.stride; cell++) {
-        if (is_x(titles->cells[cell]) && spacing.lead >= 0)
+        if (names_axis(titles, cell, 0) && spacing.lead >= 0)
             spacing.stride = cell - spacing.lead;
-        else if (is_x(titles->cells[cell]))
+        else if (names_axis(titles, cell, 0))
             spacing.lead = cell;
         else if (spacing.lead < 0 && cell_is(titles, cell, "Frame"))
             spacing.frame = cell;
@@ -100,7 +100,8 @@ static bool read_qualisys(Capture *capture) {
         return false;
     if (!titled)
         spacing = infer_spacing(capture->sheet, count, bodies);
-    if (spacing.lead < 0 || (count > 1 && spacing.stride < (bodies ? BODY_CELLS : 3)))
+    if (spacing.lead < 0 || (titled && !names_axis(data, spacing.lead + 1, 1)) ||
+        (count > 1 && spacing.stride < (bodies ? BODY_CELLS : 3)))
         return FAIL_INPUT(capture->context,
                           "%s:%d: the rows do not have the columns of these %d names; export the "
                           "file again, with its column header",

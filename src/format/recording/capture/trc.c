@@ -15,7 +15,7 @@ static bool recognise(const GridRow *first, const GridRow *row) {
 static bool read_trc(Capture *capture) {
     const GridRow *names = capture->header;
     const GridRow *keys = row_above_with(capture->first, names, "DataRate");
-    const GridRow *values = row_above(capture->first, names);
+    const GridRow *values = row_below(keys, names);
     const char *unit = grid_cell(values, find_cell(keys, "Units"));
     GridRow *data = capture->header + 1;
     while (data < capture->end && !*data->cells[0])
