@@ -90,6 +90,7 @@ if(VISVIVA_TESTS)
   target_compile_definitions(support PUBLIC
     SOURCE_FOLDER="${PROJECT_SOURCE_DIR}" BUILD_FOLDER="${PROJECT_BINARY_DIR}")
   target_link_libraries(support PUBLIC engine PkgConfig::CMOCKA)
+  include(cmake/fuzz.cmake)
 
   # Makes a program of each matching file, and a target `group` that builds them all.
   function(add_programs group pattern)
@@ -111,6 +112,12 @@ if(VISVIVA_TESTS)
       add_dependencies(${group} ${name})
       if(name MATCHES "^test_latent") # see tests/support/latent.h
         target_link_options(${name} PRIVATE LINKER:--wrap=kinematics_decoder)
+      endif()
+      if(name STREQUAL test_out_of_memory)
+        foreach(function malloc calloc realloc arena_take arena_zeroed arena_copy arena_lines
+            arena_format array_grow vectors_grow)
+          target_link_options(${name} PRIVATE LINKER:--wrap=${function})
+        endforeach()
       endif()
       if(name MATCHES "^test_(cli|fit)")
         add_dependencies(${name} visviva examples)

@@ -6,6 +6,7 @@
 #   make test       the quick tests; ONLY=test_api or ONLY=tests/python/test_rollout.py runs one
 #   make test-full  the slow tests too
 #   make sanitize   the quick C tests under AddressSanitizer and UBSan
+#   make fuzz       each file reader under libFuzzer for FUZZ_SECONDS; ONLY=urdf fuzzes one
 #   make lint       format, clang-tidy, the direction of includes, ruff and mypy
 #   make venv       the Python environment, VENV; WITH names pyproject.toml's groups to put in it
 #   make bench      the benchmarks, on the data sets in DATA
@@ -17,6 +18,7 @@ JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
 PREFIX ?= /usr/local
 VENV ?= $(BUILD)/venv
+FUZZ_SECONDS ?= 600
 WITH ?= lint test
 export VENV := $(abspath $(VENV))
 
@@ -24,6 +26,7 @@ BUILD_PACKAGES = gcc libc6-dev cmake ninja-build pkg-config libyaml-dev libjanss
 	libcsv-dev libzip-dev libopenblas-pthread-dev liblapacke-dev libcmocka-dev \
 	libassimp-dev libqhull-dev libexpat1-dev libpng-dev libssl-dev libjs-three ffmpeg
 SANITIZE_PACKAGES = libasan8 libubsan1
+FUZZ_PACKAGES = clang libclang-rt-dev libomp-dev python3
 LINT_PACKAGES = clang-format clang-tidy libomp-dev
 TEST_PACKAGES = locales chromium
 SLOW_TEST_PACKAGES = git ccache man-db blender python3-numpy
@@ -81,6 +84,14 @@ sanitize:
 	@ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1 \
 		$(MAKE) --no-print-directory test-c BUILD=$(BUILD)/sanitize \
 		CMAKE_FLAGS='$(CMAKE_FLAGS) -DVISVIVA_SANITIZE=ON -DCMAKE_BUILD_TYPE=RelWithDebInfo'
+
+.PHONY: fuzz
+fuzz:
+	@scripts/install-packages $(FUZZ_PACKAGES)
+	@CC=clang CFLAGS=-O1 $(MAKE) --no-print-directory configure BUILD=$(BUILD)/fuzz \
+		CMAKE_FLAGS='$(CMAKE_FLAGS) -DVISVIVA_SANITIZE=ON -DCMAKE_BUILD_TYPE=Debug'
+	@cmake --build $(BUILD)/fuzz --parallel $(JOBS) --target fuzzer
+	@python3 tests/fuzz/run.py $(BUILD)/fuzz $(FUZZ_SECONDS) $(ONLY)
 
 lint: configure
 	@scripts/install-packages $(LINT_PACKAGES)
