@@ -7,19 +7,9 @@ import re
 import pytest
 
 import visviva
+from interface import COMMANDS, FUNCTIONS, HEADER, STRUCTS
 from product import BUILD, ROOT, run
 from visviva import _library
-
-HEADER = re.sub(r"//.*", "", (ROOT / "include/visviva.h").read_text())
-FUNCTIONS = {
-    name: (result, [] if arguments == "void" else arguments.split(","))
-    for result, name, arguments in re.findall(
-        r"^(\w[\w ]*[ *])(vv_\w+)\((.*?)\);", HEADER, re.M | re.S
-    )
-}
-STRUCTS = {
-    name: body for body, name in re.findall(r"typedef struct \{(.*?)\} (\w+);", HEADER, re.S)
-}
 
 # What Python gets by another way.
 IN_THE_JSON = """vv_fit_parameter_count vv_fit_parameter vv_fit_find_parameter vv_parameter
@@ -127,9 +117,6 @@ def test_structs_have_the_headers_layout_and_defaults(folder):
     )
     run("gcc", "layout.c", "-I", ROOT / "include", "-o", "layout")
     assert run("./layout").splitlines() == expected
-
-
-COMMANDS = re.findall(r"^  ((?!visviva)[a-z]+(?: [a-z]+)?)  ", run(BUILD / "visviva", "-h"), re.M)
 
 
 def test_the_help_was_understood():
