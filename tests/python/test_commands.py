@@ -70,6 +70,34 @@ def test_a_fit_prints_what_is_known_and_what_is_not():
     assert result.parameters["e"].reason is None
 
 
+def test_pages_and_pictures_are_the_commands():
+    scene = save("ball.yaml", ball())
+    motion = visviva.simulate(scene, 0.5, output="run.csv")
+    page = visviva.view(scene, "run.csv", output="ours.html")
+    command("view ball.yaml run.csv -o its.html")
+    assert page.html == Path("ours.html").read_text() == Path("its.html").read_text()
+    assert "<script" not in visviva.view(scene, motion, labels=["<b>"])._repr_html_()
+    visviva.render(scene, "run.csv", size=(64, 48), output="ours.png")
+    command("render ball.yaml run.csv --size 64x48 -o its.png")
+    assert Path("ours.png").read_bytes() == Path("its.png").read_bytes()
+    with pytest.raises(visviva.InputError, match="size"):
+        visviva.render(scene, motion, size="large", output="none.png")
+
+
+def test_a_fit_has_its_report():
+    result = visviva.fit(ball({"fit": 0.5}), bounce(), report="report.html")
+    assert result.page.html == Path(result.report).read_text()
+    assert result.page._repr_html_().startswith("<iframe")
+
+
+def test_samples_scatter_as_the_scene_says():
+    scene = ball(uncertainty={"impacts": 0.05})
+    band = visviva.predict(scene, bounce(), observe=0.2, samples=400)
+    rebounds = [band[f"ball.vz.run{k}"][50] + 9.81 * (0.5 - np.sqrt(2 / 9.81)) for k in range(400)]
+    assert np.std(np.log(rebounds)) == pytest.approx(0.05, rel=0.2)
+    assert band["ball.z.q05"][80] < height(0.8) < band["ball.z.q95"][80]
+
+
 def test_trajectories_may_pass_over_some_recordings():
     first, second = ({**bounce(), "trajectory": [label] * 101} for label in (1, 2))
     assert visviva.fit(ball({"fit": 0.5}), first, second).trajectories == 2
