@@ -164,7 +164,6 @@ static void start_variants(const Clustering *clustering) {
         Choice choice;
         spread_variants(clustering, FIRST_SHIFTS[k]);
         double error = try_variants(clustering, &choice) ? error_without(&choice, -1) : INFINITY;
-
         best = error < least ? FIRST_SHIFTS[k] : best;
         least = smaller(least, error);
     }
@@ -178,7 +177,6 @@ bool relabel_runs(const Clustering *clustering, bool may_drop) {
     while (may_drop && drop_weakest(&choice))
         continue;
     label_runs(&choice);
-
     return true;
 }
 
@@ -231,7 +229,6 @@ bool find_variants(Clustering *clustering) {
     const double *errors = passes ? rehearse(clustering, &several) : base;
     if (!errors)
         return false;
-
     if (several.data.run_count != one.data.run_count ||
         error_ratio(&one, errors, base) > CLEAR_GAIN) {
         memcpy(unknowns->coordinates, before, (size_t)unknowns->count * sizeof(double));

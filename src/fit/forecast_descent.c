@@ -11,8 +11,8 @@ static const double RATE = 0.15; // the share of Newton's step that a round take
 // less for as long as its slope stands clear of the noise.
 static const double CAUTIOUS = 0.5, BOLD = 0.002;
 static const double MEMORY = 0.75, CLEAR = 2.2; // of the slope's running mean; in its deviations
-static const double PULL =
-    0.1; // of one forecast's usual error: the cost of leaving home by a reach
+// Of one forecast's usual error: the cost of leaving home by a reach.
+static const double PULL = 0.1;
 static const double LARGEST_DIFFERENCE = 2; // of errors, within a pair
 // More forecasts can teach more, in more rounds. A wider state costs more, and gets fewer.
 static const double USUAL_FORECASTS = 64, USUAL_STATE = 12;

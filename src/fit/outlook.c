@@ -6,8 +6,8 @@
 #include "model/reading.h"
 
 static const double NEGLIGIBLE = 0.04; // the chance of a variant that is not worth a run
-static const double SLIDING_SHARE =
-    0.3; // of the impacts' scatter: that of a run's sliding friction
+// Of the impacts' scatter: that of a run's sliding friction.
+static const double SLIDING_SHARE = 0.3;
 
 // The noise of a few rows is poorly known, so each variant is judged at its own best noise.
 static bool weigh_variants(Outlook *outlook) {

@@ -28,11 +28,10 @@ typedef struct {
 typedef struct {
     int number_count;
     NumberId *numbers;
-    double
-        *loadings;   // [number][number]: on as many standard normals; of a positive one's logarithm
-    double start;    // a factor on the start state's deviations
-    double impacts;  // the relative deviation of each impact's coefficients
-    Margin *margins; // by which measurements stray beyond the runs' own band
+    double *loadings; // [number][standard normal]; of a positive one's logarithm
+    double start;     // a factor on the start state's deviations
+    double impacts;   // the relative deviation of each impact's coefficients
+    Margin *margins;  // by which measurements stray beyond the runs' own band
     int margin_count;
     bool is_known; // it was written or calibrated
 } Scatter;
