@@ -133,10 +133,10 @@ static void set_reaches(Training *training, const Uncertainty *uncertainty) {
 static bool training_create(Shooting *shooting, const Uncertainty *uncertainty, Fit *fit,
                             Training *training) {
     Arena *arena = shooting->arena;
-    *training =
-        (Training){shooting->estimate,      .estimate = *shooting->estimate,
-                   .shooting = *shooting,   .clustering = {&training->descent, fit->variants},
-                   .start = wall_seconds(), .deadline = shooting->estimate->crew.deadline};
+    *training = (Training){
+        shooting->estimate,      .estimate = *shooting->estimate,
+        .shooting = *shooting,   .clustering = {&training->descent, .variants = fit->variants},
+        .start = wall_seconds(), .deadline = shooting->estimate->crew.deadline};
     training->estimate.unknowns = &training->unknowns;
     training->shooting.estimate = &training->estimate;
     if (!add_law_unknowns(training, fit->variants))

@@ -25,10 +25,11 @@ enum { FORM_COUNT = sizeof FORMS / sizeof *FORMS };
 static bool add_signals(Arena *arena, const Scene *scene, Signal owner, Signals *signals) {
     const SceneBody *body = owner.marker < 0 ? &scene->bodies[owner.body] : NULL;
     for (const SignalForm *form = FORMS; form < FORMS + FORM_COUNT; form++) {
-        bool applies = body ? (body->spins || !form->needs_spin) &&
-                                  (body->motion == MOTION_FREE || !form->needs_free_body ||
-                                   (body->soft && (form->kind == SIGNAL_FORCE || body->soft->latent)))
-                            : !form->needs_body;
+        bool applies =
+            body ? (body->spins || !form->needs_spin) &&
+                       (body->motion == MOTION_FREE || !form->needs_free_body ||
+                        (body->soft && (form->kind == SIGNAL_FORCE || body->soft->latent)))
+                 : !form->needs_body;
         const char *const *suffixes = form->suffixes[scene->dimensions == 3];
         if (!applies || !suffixes[0])
             continue;

@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-static const double MARGIN = 0.4; // of the least spacing
+static const double MARGIN = 0.4;    // of the least spacing
 static const double FORESIGHT = 0.5; // of the margin: how much sooner a thin part is felt
 enum { MOST_EDGE_BEADS = 4096 };
 

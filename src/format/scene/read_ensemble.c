@@ -118,7 +118,7 @@ static bool read_margins(Reader *reader, const Node *map, Scatter *scatter) {
     scatter->margin_count = map ? map->count : 0;
     if (!READER_NEW(reader, scatter->margins, scatter->margin_count))
         return false;
-    for (int slot = 0; slot < scatter->margin_count; slot++) {
+    for (int slot = 0; map && slot < map->count; slot++) {
         scatter->margins[slot].column = map->keys[slot]->text;
         if (!read_amount(reader, map->items[slot], &scatter->margins[slot].width))
             return false;

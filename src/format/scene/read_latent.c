@@ -137,8 +137,9 @@ static bool read_make(Reader *reader, const Node *node, SoftBody *soft, LatentBo
     if (!read_flag(reader->source, node_get(node, "solid"), &latent->is_solid))
         return false;
     if (latent->is_solid && !node_get(node, "material"))
-        return FAIL_AT(reader->source, node_get(node, "solid"),
-                       "this puts the body's mass in its material, and it has none; add `material`");
+        return FAIL_AT(
+            reader->source, node_get(node, "solid"),
+            "this puts the body's mass in its material, and it has none; add `material`");
     if (node_get(node, "density") && !(latent->mesh->moments.volume > 0))
         return FAIL_AT(reader->source, node_get(node, "density"),
                        "this mesh encloses no volume; write `mass` instead");
@@ -182,8 +183,8 @@ bool read_latent_body(Reader *reader, const Node *node, SceneBody *body) {
     if (!expect_keys(
             reader->source, node,
             (Vocabulary){.known = WORDS("kind", "shape", "kinematics", "modes", "pose", "mass",
-                                        "density", "material", "stiffness", "damping", "nodes", "solid",
-                                        "position", "orientation", "velocity", "spin")}) ||
+                                        "density", "material", "stiffness", "damping", "nodes",
+                                        "solid", "position", "orientation", "velocity", "spin")}) ||
         !require_key(reader->source, node, "shape", "{mesh: FILE}") ||
         !require_key(reader->source, node, "kinematics", "builtin") ||
         !read_one_mesh(reader, node_get(node, "shape"), &shape) || !READER_NEW(reader, latent, 1))

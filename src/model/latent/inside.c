@@ -67,7 +67,8 @@ bool latent_follow_surface(Arena *scratch, const LatentBody *latent, const Latti
     ptrdiff_t points = latent->mesh->point_count, columns = latent->columns;
     int count = (int)smaller((double)points, MOST_SAMPLES);
     Samples samples = {ARENA_TAKE(scratch, Vec3, count),
-                       ARENA_TAKE(scratch, double, (count * columns)), ARENA_TAKE(scratch, double, (TERMS * count)), count};
+                       ARENA_TAKE(scratch, double, (count * columns)),
+                       ARENA_TAKE(scratch, double, (TERMS * count)), count};
     double *shares = ARENA_TAKE(scratch, double, (BLOCK_NODES * count));
     if (!samples.places || !samples.bases || !samples.terms || !shares)
         return false;

@@ -138,7 +138,8 @@ static void find_ranges(LatentBody *latent, Chart *chart) {
     }
     for (int m = 0, i = FRAME_FREEDOMS; m < decoder->modes; m++, i++) {
         latent->trace[m] = TRACE * strongest / spans[m];
-        latent->strengths[m] = sqrt(TRACE + spans[m] * chart->mass[i * chart->freedoms + i] / strongest);
+        latent->strengths[m] =
+            sqrt(TRACE + spans[m] * chart->mass[i * chart->freedoms + i] / strongest);
     }
     chart->is_made = false;
 }
@@ -225,7 +226,8 @@ static LatticeResult fill_with_nodes(Arena *arena, Arena *scratch, Chart *chart,
     Configuration rest = at_rest(latent);
     chart_make(chart, &rest, false);
     chart_place(chart, latent->bases, lattice->node_count, lattice->nodes, NULL);
-    return soft_body_prepare(arena, soft) && latent_relax_inside(arena, scratch, chart, soft) && (!latent->is_solid || move_mass_to_nodes(scratch, latent, lattice))
+    return soft_body_prepare(arena, soft) && latent_relax_inside(arena, scratch, chart, soft) &&
+                   (!latent->is_solid || move_mass_to_nodes(scratch, latent, lattice))
                ? LATTICE_MADE
                : LATTICE_NO_MEMORY;
 }

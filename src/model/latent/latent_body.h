@@ -30,11 +30,11 @@ typedef struct LatentBody {
 
     // What latent_body_prepare derives.
     int freedoms, columns;
-    double area, volume;      // m^2, m^3
-    double *gram;             // [column][column]: the mean over its mass of basis basis'
-    double *mean;             // [column]: the basis of the centre of mass
-    double *bases;            // [node][column]
-    double trace[MOST_MODES]; // m^2: an inertia of each mode alone, so that weak ones stay tame
+    double area, volume;          // m^2, m^3
+    double *gram;                 // [column][column]: the mean over its mass of basis basis'
+    double *mean;                 // [column]: the basis of the centre of mass
+    double *bases;                // [node][column]
+    double trace[MOST_MODES];     // m^2: an inertia of each mode alone, so that weak ones stay tame
     double strengths[MOST_MODES]; // how far its range moves the body, over the most that any does
     double start[MOST_MODES];
     double low[MOST_MODES], high[MOST_MODES];

@@ -8,8 +8,8 @@
 enum { LANES = 4, TILE_ROWS = 4, TILE_COLUMNS = 3 };
 
 // Its counts are constants where it is called, so its sums stay in registers.
-STAGE void multiply_tile(const double *a, int a_count, const double *b, int b_count, ptrdiff_t length,
-                   double *out, ptrdiff_t stride) {
+STAGE void multiply_tile(const double *a, int a_count, const double *b, int b_count,
+                         ptrdiff_t length, double *out, ptrdiff_t stride) {
     Quad sums[TILE_ROWS][TILE_COLUMNS] = {0};
     ptrdiff_t whole = length / LANES * LANES;
     for (ptrdiff_t k = 0; k < whole; k += LANES)
@@ -29,8 +29,8 @@ STAGE void multiply_tile(const double *a, int a_count, const double *b, int b_co
                 out[i * stride + j] += a[i * length + k] * b[j * length + k];
 }
 
-STAGE void multiply_band(const double *a, int a_count, const double *b, int b_count, ptrdiff_t length,
-                   double *out) {
+STAGE void multiply_band(const double *a, int a_count, const double *b, int b_count,
+                         ptrdiff_t length, double *out) {
     ptrdiff_t j = 0;
     for (; j + TILE_COLUMNS <= b_count; j += TILE_COLUMNS)
         multiply_tile(a, a_count, &b[j * length], TILE_COLUMNS, length, &out[j], b_count);
@@ -47,8 +47,8 @@ HOT_LOOP void multiply_rows(const double *a, int a_count, const double *b, int b
         multiply_band(&a[i * length], 1, b, b_count, length, &out[i * b_count]);
 }
 
-STAGE void add_strip(const Vec3 *weights, const double *rows, int count, ptrdiff_t length, int quads,
-               double *out) {
+STAGE void add_strip(const Vec3 *weights, const double *rows, int count, ptrdiff_t length,
+                     int quads, double *out) {
     Quad sums[TILE_ROWS][3] = {0};
     for (ptrdiff_t i = 0; i < count; i++)
 #pragma GCC unroll 4

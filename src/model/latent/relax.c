@@ -154,7 +154,8 @@ static bool relax_shapes(Relaxing *own) {
     own->gradient = ARENA_NEW(own->scratch, Vec3, nodes);
     own->columns = ARENA_NEW(own->scratch, double, ((3 * shapes + 1) * latent->columns));
     own->moves = ARENA_NEW(own->scratch, double, ((3 * shapes + 1) * nodes));
-    if (!own->inner || !own->positions || !own->still || !own->gradient || !own->columns || !own->moves)
+    if (!own->inner || !own->positions || !own->still || !own->gradient || !own->columns ||
+        !own->moves)
         return false;
     for (int i = 0; i < nodes; i++)
         if (vec3_length(own->soft->surface.normals[i]) == 0)

@@ -59,7 +59,8 @@ static double material_pace(const Latent *latent) {
         least = smaller(least, fabs(stiffness[i * n + i]) / chart->mass[i * n + i]);
     double decay = chart_bound_eigenvalues(chart, damping),
            square = chart_bound_eigenvalues(chart, stiffness);
-    return larger(sqrt(least) / SLOWEST_ANGLE, (decay + sqrt(decay * decay + STABLE * square)) / STABLE);
+    return larger(sqrt(least) / SLOWEST_ANGLE,
+                  (decay + sqrt(decay * decay + STABLE * square)) / STABLE);
 }
 
 // Returns whether the box of shapes had to grow.
