@@ -88,7 +88,7 @@ sanitize:
 .PHONY: fuzz
 fuzz:
 	@scripts/install-packages $(FUZZ_PACKAGES)
-	@CC=clang CFLAGS=-O1 $(MAKE) --no-print-directory configure BUILD=$(BUILD)/fuzz \
+	@CC=clang CFLAGS='-O1 -w' $(MAKE) --no-print-directory configure BUILD=$(BUILD)/fuzz \
 		CMAKE_FLAGS='$(CMAKE_FLAGS) -DVISVIVA_SANITIZE=ON -DCMAKE_BUILD_TYPE=Debug'
 	@cmake --build $(BUILD)/fuzz --parallel $(JOBS) --target fuzzer
 	@python3 tests/fuzz/run.py $(BUILD)/fuzz $(FUZZ_SECONDS) $(ONLY)

@@ -23,6 +23,7 @@ static vv_recording *runs;
 static int renames_left = -1;
 static bool is_killed; // when none is left; otherwise the disk is full
 
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
 int rename(const char *from, const char *to) {
     if (renames_left < 0 || renames_left-- > 0)
         return renameat(AT_FDCWD, from, AT_FDCWD, to);

@@ -101,9 +101,10 @@ static void write_zeros(const char *type, const char *shape, size_t size) {
     snprintf(bytes, HEADER_SIZE + 1, "\x93NUMPY%c%c%c%c%-117s\n", 1, 0, HEADER_SIZE - 10, 0,
              fields);
     zip_t *archive = zip_open("in.npz", ZIP_CREATE | ZIP_TRUNCATE, NULL);
-    zip_source_t *source = zip_source_buffer(archive, bytes, HEADER_SIZE + size, 1);
+    zip_source_t *source = zip_source_buffer(archive, bytes, HEADER_SIZE + size, 0);
     assert_int_equal(zip_file_add(archive, "t.npy", source, 0), 0);
     assert_int_equal(zip_close(archive), 0);
+    free(bytes);
 }
 
 // Bytes are the cheapest bomb to make, since each becomes eight.

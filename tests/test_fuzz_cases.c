@@ -16,7 +16,7 @@ static void is_read_or_refused(void **state) {
     const char *folder = path + strlen(SOURCE_FOLDER "/tests/fuzz/cases/");
     while (reader->name && strncmp(folder, reader->name, strlen(reader->name)) != 0)
         reader++;
-    FileBytes file;
+    FileBytes file = {0};
     assert_true(reader->name && file_bytes_read(&(Context){0}, path, &file));
     vv_context *context = vv_context_create();
     vv_status status = fuzz_read(reader, context, (Bytes){file.bytes, file.size});
