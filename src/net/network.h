@@ -1,4 +1,4 @@
-// A small smooth network: `depth` layers of `width` units z / sqrt(1 + z^2), then a linear one.
+// A smooth network: `depth` layers of `width` units, then a linear one.
 // Only its shape is here. Its weights are a stretch of the scene's one flat list.
 #pragma once
 
@@ -7,8 +7,11 @@
 
 enum { WIDEST_NETWORK = 1024, DEEPEST_NETWORK = 8 };
 
+typedef enum { UNITS_ROOT, UNITS_TANH } Units; // z / sqrt(1 + z^2), or tanh z
+
 typedef struct {
     int width, depth;
+    Units units;
 } NetworkSize;
 
 // One with no inputs and no depth is a list of learned constants.

@@ -74,14 +74,22 @@ STAGE void find_sums(const LayerPass *own, const double *weights, int rows) {
         }
 }
 
-STAGE void activate(const LayerPass *own, const LayerPass *next, int rows) {
+STAGE void activate(Units units, const LayerPass *own, const LayerPass *next, int rows) {
     int width = own->layer.columns;
+    if (units == UNITS_TANH) {
+        for (int j = 0; j < width; j++) {
+            double value = next->read[j] = tanh(own->sum[j]);
+            own->slope[j] = 1 - value * value;
+            own->bend[j] = -2 * value * own->slope[j];
+        }
+    } else {
 #pragma omp simd
-    for (int j = 0; j < width; j++) {
-        double z = own->sum[j], root = 1 / sqrt(1 + z * z);
-        next->read[j] = z * root;
-        own->slope[j] = root * root * root;
-        own->bend[j] = -3 * z * root * root * root * root * root;
+        for (int j = 0; j < width; j++) {
+            double z = own->sum[j], root = 1 / sqrt(1 + z * z);
+            next->read[j] = z * root;
+            own->slope[j] = root * root * root;
+            own->bend[j] = -3 * z * root * root * root * root * root;
+        }
     }
     for (int r = 1; r < rows; r++)
 #pragma omp simd
@@ -97,7 +105,7 @@ HOT_LOOP static void run_forward(Pass *pass, int rows) {
                       first->layer.reads, pass->scratch);
     for (const LayerPass *own = first; own < last; own++) {
         find_sums(own, &pass->weights[own->layer.offset], rows);
-        activate(own, own + 1, rows);
+        activate(network->size.units, own, own + 1, rows);
     }
     for (int r = 0; first < last && network->skips && r < rows; r++)
         memcpy(&last->read[r * reads + network->size.width], &first->read[r * first->layer.reads],

@@ -7,7 +7,7 @@
 #include "model/losses.h"
 #include "model/term.h"
 
-static const NetworkSize TERM_SIZE = {16, 2}, ABSTRACT_SIZE = {16, 1};
+static const NetworkSize TERM_SIZE = {16, 2, UNITS_ROOT}, ABSTRACT_SIZE = {16, 1, UNITS_ROOT};
 // Losses vary with place far more gently than energies do.
 enum { GAINS_WIDTH_SHARE = 2 };
 // What weights are believed to be: those of a layer, of a gain's logarithm, and of a constant.
@@ -25,9 +25,15 @@ static bool read_count(Reader *reader, const Node *node, int most, int *count) {
 }
 
 bool read_network_size(Reader *reader, const Node *node, NetworkSize *size) {
-    return expect_keys(reader->source, node, (Vocabulary){.known = WORDS("width", "depth")}) &&
-           read_count(reader, node_get(node, "width"), WIDEST_NETWORK, &size->width) &&
-           read_count(reader, node_get(node, "depth"), DEEPEST_NETWORK, &size->depth);
+    int units = (int)size->units;
+    bool done = expect_keys(reader->source, node,
+                            (Vocabulary){.known = WORDS("width", "depth", "units")}) &&
+                read_count(reader, node_get(node, "width"), WIDEST_NETWORK, &size->width) &&
+                read_count(reader, node_get(node, "depth"), DEEPEST_NETWORK, &size->depth) &&
+                read_choice(reader->source, node_get(node, "units"),
+                            (Vocabulary){.known = WORDS("root", "tanh")}, &units);
+    size->units = (Units)units;
+    return done;
 }
 
 // Until the block is added, offsets count on from the scene's present weights.
@@ -42,7 +48,8 @@ static void add_network(Scene *scene, Learned *learned, NetworkRole role, Networ
 static void add_networks(Scene *scene, Learned *learned, Features features, NetworkSize size,
                          bool has_potential, int *end) {
     int n = learned->places.count, rates = learned->rates.count;
-    NetworkSize narrow = {(size.width + GAINS_WIDTH_SHARE - 1) / GAINS_WIDTH_SHARE, size.depth};
+    NetworkSize narrow = {(size.width + GAINS_WIDTH_SHARE - 1) / GAINS_WIDTH_SHARE, size.depth,
+                          size.units};
     if (has_potential)
         add_network(scene, learned, NET_POTENTIAL,
                     (Network){features, size, 1, true, .spread = LAYER_SPREAD}, end);
@@ -63,8 +70,8 @@ static void add_networks(Scene *scene, Learned *learned, Features features, Netw
 static const char *describe(Arena *arena, const Learned *learned, const char *kind,
                             NetworkSize size) {
     const Quantities *places = &learned->places;
-    const char *text =
-        arena_format(arena, "%s, width %d, depth %d, of", kind, size.width, size.depth);
+    const char *text = arena_format(arena, "%s, width %d, depth %d,%s of", kind, size.width,
+                                    size.depth, size.units == UNITS_TANH ? " tanh units," : "");
     if (places->count > MOST_NETWORK_INPUTS)
         return text ? arena_format(arena, "%s %d coordinates from %s to %s", text, places->count,
                                    places->names[0], places->names[places->count - 1])

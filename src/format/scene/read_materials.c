@@ -4,7 +4,7 @@
 #include "model/soft/material.h"
 
 enum { MOST_MATERIAL_KINDS = 32 };
-static const NetworkSize USUAL_SIZE = {16, 2};
+static const NetworkSize USUAL_SIZE = {16, 2, UNITS_ROOT};
 
 // How far from zero a fit may take each constant of a learned material.
 static const struct {
@@ -56,6 +56,9 @@ static bool read_network(Reader *reader, const Node *node, SceneMaterial *materi
         !read_network_size(reader, node_get(node, "network"), &material->size) ||
         !read_flag(reader->source, node_get(node, "losses"), &material->loses_energy))
         return false;
+    if (material->size.units != UNITS_ROOT)
+        return FAIL_AT(reader->source, node_get(node, "network"),
+                       "a material's network has only `root` units; remove `units`");
     material->offset = scene->weight_count;
     material->weight_count = learned_material_weight_count(material->size);
     const char *signature =
