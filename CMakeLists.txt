@@ -70,6 +70,7 @@ endif()
 set_target_properties(library PROPERTIES VERSION ${PROJECT_VERSION})
 target_link_libraries(visviva PRIVATE engine)
 include(cmake/install.cmake)
+include(cmake/mpi.cmake)
 
 # The examples are built as a user would build them: on the shared library and its header.
 add_custom_target(examples)

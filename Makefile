@@ -1,5 +1,5 @@
 # A front for CMake. Each target first installs the Debian packages that it lacks.
-#   make            build/visviva, build/libvisviva.so and the examples
+#   make            build/visviva, build/libvisviva.so, the examples and, with MPI, build/visviva-mpi
 #   make demo       learns a tossed box from a noisy recording
 #   make install    the command, library, header, manual page and package files, under PREFIX
 #   make wheel      a Python wheel that needs no compiler, in build/wheel
@@ -23,6 +23,7 @@ export VENV := $(abspath $(VENV))
 BUILD_PACKAGES = gcc libc6-dev cmake ninja-build pkg-config libyaml-dev libjansson-dev \
 	libcsv-dev libzip-dev libopenblas-pthread-dev liblapacke-dev libcmocka-dev \
 	libassimp-dev libqhull-dev libexpat1-dev libpng-dev libssl-dev libjs-three ffmpeg
+MPI_PACKAGES = libopenmpi-dev openmpi-bin
 SANITIZE_PACKAGES = libasan8 libubsan1
 LINT_PACKAGES = clang-format clang-tidy libomp-dev
 TEST_PACKAGES = locales chromium
@@ -34,6 +35,7 @@ PYTEST = VISVIVA_BUILD=$(abspath $(BUILD)) $(VENV)/bin/python -m pytest
 PYTHON_TESTS = tests/python $(wildcard tests/browser)
 
 .PHONY: all configure demo install wheel test test-c test-python test-full sanitize lint venv bench bench-soft builtin clean
+.PHONY: configure-mpi
 .NOTPARALLEL: # they share one build folder, and Ninja is parallel
 
 all: configure
@@ -43,11 +45,15 @@ configure:
 	@scripts/install-packages $(BUILD_PACKAGES)
 	@cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING $(CMAKE_FLAGS) >/dev/null
 
+configure-mpi:
+	@scripts/install-packages $(MPI_PACKAGES)
+	@$(MAKE) --no-print-directory configure
+
 demo: all
 	@examples/tosses/demo $(BUILD)
 
 install: configure
-	@$(COMPILE) visviva library manual_page
+	@$(COMPILE) all
 	@cmake --install $(BUILD) --prefix "$$(realpath --canonicalize-missing $(PREFIX))"
 	@[ -n "$(DESTDIR)" ] || [ ! -w /etc/ld.so.cache ] || /sbin/ldconfig
 
@@ -62,8 +68,8 @@ test-c: configure
 	@$(COMPILE) $(or $(ONLY),quick_tests)
 	@$(CTEST) $(if $(ONLY),--tests-regex '^$(ONLY)$$',--label-regex quick_tests)
 
-test-python: configure
-	@$(COMPILE) library visviva examples
+test-python: configure-mpi
+	@$(COMPILE) library visviva visviva-mpi examples
 	@scripts/install-packages $(TEST_PACKAGES)
 	@scripts/python-environment $(VENV) test
 	@$(PYTEST) $(or $(ONLY),$(PYTHON_TESTS))
@@ -82,7 +88,7 @@ sanitize:
 		$(MAKE) --no-print-directory test-c BUILD=$(BUILD)/sanitize \
 		CMAKE_FLAGS='$(CMAKE_FLAGS) -DVISVIVA_SANITIZE=ON -DCMAKE_BUILD_TYPE=RelWithDebInfo'
 
-lint: configure
+lint: configure-mpi
 	@scripts/install-packages $(LINT_PACKAGES)
 	@scripts/python-environment $(VENV) lint
 	@scripts/lint $(BUILD) $(FILES)

@@ -68,6 +68,7 @@ typedef struct {
     json_t *result, *warnings;
     vv_status status;
     Progress progress;
+    vv_ranks ranks;
 } Run;
 
 struct Command {
@@ -77,6 +78,7 @@ struct Command {
     const struct argp_option *flags;
     Flag required[2];
     int least_files, most_files;
+    bool spreads;                        // over ranks; any other command is the first rank's alone
     bool (*run)(Run *run);               // sets run->result
     void (*print)(const json_t *result); // for a person
 };
@@ -84,6 +86,11 @@ struct Command {
 extern const Command COMMAND_VIEW, COMMAND_RENDER;
 extern const Command COMMAND_SIMULATE, COMMAND_FIT, COMMAND_PREDICT, COMMAND_SCORE, COMMAND_PLAN,
     COMMAND_SHOW, COMMAND_CONVERT, COMMAND_TRAIN, COMMAND_POSE, COMMAND_SAMPLE;
+
+// It alone prints and writes.
+static inline bool run_is_first(const Run *run) {
+    return run->ranks.rank == 0;
+}
 
 static inline double given_or(double given, double otherwise) {
     return isnan(given) ? otherwise : given;

@@ -38,9 +38,10 @@ static bool fit(Run *run) {
                         "fit writes a scene, but %s names a recording; end the name in .yaml",
                         arguments->output);
     if (!run_read_scene(run, arguments->files[0]) ||
-        !run_check(run, vv_fit_check_output(run->context, arguments->output)))
+        (run_is_first(run) &&
+         !run_check(run, vv_fit_check_output(run->context, arguments->output))))
         return false;
-    if ((arguments->report && !check_report(run)) || !run_read_recordings(run))
+    if ((arguments->report && run_is_first(run) && !check_report(run)) || !run_read_recordings(run))
         return false;
     vv_fit_options options = VV_FIT_DEFAULTS;
     options.uncertainty = run->arguments.uncertainty;
@@ -50,10 +51,11 @@ static bool fit(Run *run) {
     vv_fit *learned = NULL;
     char *json;
     bool done = run_check(run, vv_fit_scene(run->context, run->scene, run->recordings,
-                                            run->recording_count, &options, &learned)) &&
-                run_describe(run, vv_fit_describe(run->context, learned, &json), &json) &&
-                run_check(run, vv_fit_write(run->context, learned, arguments->output)) &&
-                (!arguments->report || write_report(run, learned));
+                                            run->recording_count, &options, &learned));
+    if (done && run_is_first(run))
+        done = run_describe(run, vv_fit_describe(run->context, learned, &json), &json) &&
+               run_check(run, vv_fit_write(run->context, learned, arguments->output)) &&
+               (!arguments->report || write_report(run, learned));
     vv_fit_free(learned);
     return done;
 }
@@ -188,6 +190,7 @@ const Command COMMAND_FIT = {
     .required = {FLAG_OUTPUT},
     .least_files = 2,
     .most_files = INT_MAX,
+    .spreads = true,
     .run = fit,
     .print = print_fit,
 };

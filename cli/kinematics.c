@@ -25,16 +25,18 @@ static bool train_from(Run *run, const vv_kinematics *start, const char *checkpo
     options.time_limit = fmin(given_or(arguments->time_limit, options.time_limit),
                               fmax(progress_time_left(&run->progress), DBL_MIN));
     options.start = start;
-    options.checkpoint = checkpoint;
+    options.checkpoint = run_is_first(run) ? checkpoint : NULL;
     vv_kinematics *model = NULL;
     char *json;
     bool done =
         run_check(run, vv_kinematics_train(run->context, (const char **)arguments->files,
-                                           (size_t)arguments->file_count, &options, &model)) &&
-        run_describe(run, vv_kinematics_describe(run->context, model, &json), &json) &&
-        run_check(run, vv_kinematics_write(run->context, model, arguments->output));
-    if (done)
-        unlink(checkpoint);
+                                           (size_t)arguments->file_count, &options, &model));
+    if (done && run_is_first(run)) {
+        done = run_describe(run, vv_kinematics_describe(run->context, model, &json), &json) &&
+               run_check(run, vv_kinematics_write(run->context, model, arguments->output));
+        if (done)
+            unlink(checkpoint);
+    }
     vv_kinematics_free(model);
     return done;
 }
@@ -49,7 +51,7 @@ static bool train(Run *run) {
         return run_fail(run, VV_FAILED, "out of memory");
     const char *name = arguments->start ? arguments->start : "builtin";
     vv_kinematics *start = NULL;
-    bool done = check_output(run) &&
+    bool done = (!run_is_first(run) || check_output(run)) &&
                 (strcmp(name, "nothing") == 0 ||
                  run_check(run, vv_kinematics_read(run->context, name, &start))) &&
                 train_from(run, start, checkpoint);
@@ -123,6 +125,7 @@ const Command COMMAND_TRAIN = {
     .flags = TRAIN_FLAGS,
     .required = {FLAG_OUTPUT},
     .most_files = INT_MAX,
+    .spreads = true,
     .run = train,
     .print = print_training,
 };

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "arguments.h"
+#include "cluster.h"
 #include "run.h"
 
 static const Command *const COMMANDS[] = {&COMMAND_SIMULATE, &COMMAND_FIT,  &COMMAND_PREDICT,
@@ -72,13 +73,14 @@ static void run_command(Run *run, int count, char **words) {
         return;
     if (run->arguments.help)
         arguments_print_help(run->command);
-    else if (run_start(run))
+    else if ((run->command->spreads || run_is_first(run)) && run_start(run))
         run->command->run(run);
 }
 
 int main(int count, char **words) {
     signal(SIGXFSZ, SIG_IGN); // a limit on file size then fails a write, as a full disk does
     Run run = {0};
+    cluster_start(&run);
     for (int i = 1; i < count; i++) // a mistake may come before the flag, and is reported in JSON
         run.arguments.json |= strcmp(words[i], "--json") == 0;
 
@@ -95,5 +97,5 @@ int main(int count, char **words) {
     } else if (choose_command(&run, words + 2)) {
         arguments_print_help(run.command);
     }
-    return run_finish(&run);
+    return cluster_finish(&run);
 }

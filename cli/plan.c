@@ -28,8 +28,8 @@ static bool write_outputs(Run *run, const vv_plan *made) {
 static bool plan(Run *run) {
     const Arguments *arguments = &run->arguments;
     if (!run_read_scene(run, arguments->files[0]) ||
-        (arguments->output && !run_check_recording_output(run)) ||
-        (arguments->scene_output && !check_scene_output(run)))
+        (arguments->output && run_is_first(run) && !run_check_recording_output(run)) ||
+        (arguments->scene_output && run_is_first(run) && !check_scene_output(run)))
         return false;
     vv_plan_options options = VV_PLAN_DEFAULTS;
     options.iterations = (int)given_or(arguments->iterations, options.iterations);
@@ -44,10 +44,11 @@ static bool plan(Run *run) {
     }
     vv_plan *made = NULL;
     char *json;
-    bool done = run_check(run, vv_plan_file(run->context, run->scene, arguments->files[1], &options,
-                                            &made)) &&
-                run_describe(run, vv_plan_describe(run->context, made, &json), &json) &&
-                write_outputs(run, made);
+    bool done = run_check(
+        run, vv_plan_file(run->context, run->scene, arguments->files[1], &options, &made));
+    if (done && run_is_first(run))
+        done = run_describe(run, vv_plan_describe(run->context, made, &json), &json) &&
+               write_outputs(run, made);
     vv_plan_free(made);
     return done;
 }
@@ -130,6 +131,7 @@ const Command COMMAND_PLAN = {
     .flags = FLAGS,
     .least_files = 2,
     .most_files = 2,
+    .spreads = true,
     .run = plan,
     .print = print_plan,
 };

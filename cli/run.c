@@ -48,7 +48,8 @@ bool run_start(Run *run) {
     if (isatty(STDERR_FILENO) && !run->arguments.quiet)
         options.on_progress = on_progress;
     progress_start(&run->progress, given_or(run->arguments.time_limit, INFINITY));
-    return run_check(run, vv_context_configure(run->context, &options));
+    return run_check(run, vv_context_configure(run->context, &options)) &&
+           run_check(run, vv_context_join(run->context, &run->ranks));
 }
 
 static void print_result(Run *run) {
@@ -128,15 +129,19 @@ vv_recording *run_read_recording(Run *run, const char *path) {
 // --trajectories may pass over some of the files, but not over all.
 bool run_read_recordings(Run *run) {
     Arguments *arguments = &run->arguments;
+    bool shares = run->command->spreads && !arguments->report && !arguments->uncertainty;
+    size_t earlier = 0;
     for (int i = 1; i < arguments->file_count; i++) {
         arguments->reading.may_miss = run->recording_count || i + 1 < arguments->file_count;
         if (!run_protect(run, arguments->files[i]))
             return false;
-        if (run_read_recording(run, arguments->files[i]))
-            continue;
+        vv_recording *recording = run_read_recording(run, arguments->files[i]);
+        if (recording && shares)
+            run_check(run, vv_recording_keep_share(run->context, recording, run->scene, earlier));
         if (run->status != VV_OK)
             return false;
-        run->recording_count--;
+        earlier += vv_recording_trajectory_count(recording);
+        run->recording_count -= !recording;
     }
     return true;
 }

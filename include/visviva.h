@@ -278,6 +278,28 @@ typedef struct {
 vv_status vv_render(vv_context *context, const vv_scene *scene, const vv_recording *recording,
                     const char *path, const vv_render_options *options, char **json);
 
+// ---- Several processes ----
+
+// How processes on one kind of processor reach each other; visviva-mpi fills this from MPI.
+typedef struct {
+    size_t size;
+    int rank, count; // this process, from 0; and all of them
+    // Gives every rank's bytes, one after another by rank, which must hold until the next call.
+    const void *(*gather)(void *self, const void *bytes, size_t size);
+    // Ends the job, and does not return. Nor may `gather`, once a call has failed on another rank.
+    void (*quit)(void *self, const char *reason);
+    void *self;
+} vv_ranks;
+#define VV_RANKS_DEFAULTS ((vv_ranks){.size = sizeof(vv_ranks), .count = 1})
+
+// From now on every rank must make the same calls to vv_fit_scene, vv_plan_... and
+// vv_kinematics_train, which share out the work. Only the first rank's result counts.
+vv_status vv_context_join(vv_context *context, const vv_ranks *ranks);
+// Where the scene's fit allows it, drops the rows that other ranks will hold. The recording then
+// serves only vv_fit_scene, without `uncertainty`, after recordings with `earlier` trajectories.
+vv_status vv_recording_keep_share(vv_context *context, vv_recording *recording,
+                                  const vv_scene *scene, size_t earlier);
+
 // ---- Gradients ----
 
 // A start state such as "ball.velocity", a named or fitted parameter, or a control such as

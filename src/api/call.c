@@ -13,13 +13,16 @@ Context *call_begin(vv_context *context) {
     context->inner.message[0] = '\0';
     context->inner.stage_told = NULL;
     context->inner.stop.keeps_best = false;
+    context->inner.ranks = NULL;
     return &context->inner;
 }
 
 Context *call_begin_search(vv_context *context) {
     Context *call = call_begin(context);
-    if (call)
+    if (call) {
         call->stop.keeps_best = true;
+        call->ranks = context->ranks.count > 1 ? &context->ranks : NULL;
+    }
     return call;
 }
 

@@ -8,11 +8,13 @@
 struct vv_context {
     Context inner;
     Sweeps sweeps;
+    Ranks ranks; // none, until it joins them
 };
 
 // Clears the last error and returns the context for the layers below. NULL stays NULL.
 Context *call_begin(vv_context *context);
-Context *call_begin_search(vv_context *context); // of a call that has a best result so far
+// Of a call that has a best result so far, and that ranks make together.
+Context *call_begin_search(vv_context *context);
 vv_status call_end(Context *context, bool done);
 
 // Each is false, with the error set, when the caller's argument cannot be used.

@@ -33,6 +33,7 @@ typedef struct {
     const char *stage_told; // by the latest progress that was passed on
     double time_told;
     Stop stop;
+    const struct Ranks *ranks; // that make this call together; NULL: this process is alone
 } Context;
 
 #define PRINTF_LIKE(text, first) __attribute__((format(printf, text, first)))

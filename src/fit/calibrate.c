@@ -174,7 +174,8 @@ bool calibrate_scatter(Shooting *shooting, const Uncertainty *uncertainty, const
                        Arena *kept, Scatter *scatter) {
     Calibration calibration = {.scatter = scatter};
     *scatter = (Scatter){.start = 1};
-    if (is_past(shooting->context->stop, shooting->estimate->crew.deadline))
+    if (ranks_any(shooting->context->ranks,
+                  is_past(shooting->context->stop, shooting->estimate->crew.deadline)))
         return true;
     if (!load_numbers(shooting, uncertainty, kept, scatter) ||
         !rehearsal_create(shooting, variants, false, MOST_FORECASTS, &calibration.rehearsal) ||

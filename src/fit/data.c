@@ -2,6 +2,7 @@
 
 #include <float.h>
 
+#include "fit/share.h"
 #include "fit/soft_start.h"
 #include "math/statistics.h"
 #include "model/joint.h"
@@ -233,7 +234,9 @@ static bool measure_scales(Arena *arena, Data *data) {
         return false;
     size_t intervals = 0;
     for (const Run *run = data->runs; run < data->runs + data->run_count; run++)
-        data->length = run->count ? larger(data->length, motion_size(run, scratch)) : data->length;
+        if (run->count && !run->is_away)
+            data->length = larger(data->length, motion_size(run, scratch));
+    data->length = ranks_largest(data->holders, data->length);
     for (const Run *run = data->runs; run < data->runs + data->run_count; run++)
         for (int row = 1; row < run->count; row++)
             scratch[intervals++] = run->time[row] - run->time[row - 1];
@@ -269,10 +272,13 @@ bool data_create(Context *context, Arena *arena, const Scene *scene,
     for (int k = 0; k < recording_count; k++)
         if (!add_runs(context, arena, recordings[k], observe, data))
             return false;
+    if (!measure_cloud_noise(arena, data))
+        return FAIL_MEMORY(context);
+    if (!data_share_out(context, arena, data))
+        return false;
     data->noise = arena_take(arena, (size_t)data->signals.count, sizeof *data->noise);
     data->least_noise = arena_take(arena, (size_t)data->signals.count, sizeof *data->noise);
-    if (!data->noise || !data->least_noise || !measure_scales(arena, data) ||
-        !measure_cloud_noise(arena, data))
+    if (!data->noise || !data->least_noise || !measure_scales(arena, data))
         return FAIL_MEMORY(context);
     data_reset_noise(data);
     return true;
@@ -296,6 +302,10 @@ bool data_cut_runs(Arena *arena, Data *data, int rows) {
             piece->continues = k > 0;
             piece->count = (int)(run->count * (k + 1) / count - first);
             piece->time += first;
+            if (piece->cells_before)
+                piece->cells_before += first;
+            if (piece->is_away)
+                continue;
             piece->measured += first * run->width;
             piece->filled += first * run->width;
             piece->residual += first * run->width;

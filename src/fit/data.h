@@ -1,6 +1,7 @@
 // Recordings bound to a scene: for each trajectory, what was measured and what was imposed.
 #pragma once
 
+#include "base/ranks.h"
 #include "step/script.h"
 
 // A signal of which a recording has at least one column.
@@ -38,6 +39,11 @@ typedef struct {
     double *measured; // [row][width]; NaN: not measured
     double *filled;   // the same with its gaps bridged, for first guesses
     double *residual; // [row][width], by freedom: model less measurement, from the latest survey
+
+    // Where runs are shared out. Of a run that is away, only the first row of `filled` is here.
+    int rank;
+    bool is_away;
+    unsigned *cells_before; // [row + 1]: how many numbers the earlier rows measure
 } Run;
 
 typedef struct {
@@ -49,6 +55,7 @@ typedef struct {
     double length, interval; // m, s: the size of the motion, and the usual time between rows
     // [signal][4], by freedom: the deviation that residuals are measured in, and its floor.
     double (*noise)[4], (*least_noise)[4];
+    const Ranks *holders; // among which the runs are shared out; NULL: this rank has them all
 } Data;
 
 // Hides what was measured more than `observe` seconds after a trajectory's first row.

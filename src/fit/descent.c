@@ -1,5 +1,6 @@
 // One iteration eliminates each window's start state (a Schur complement), solves for the unknowns,
 // and lets each window choose how far to follow, so that one rough window cannot stall the rest.
+#include "fit/errand.h"
 #include "fit/history_notes.h"
 #include "fit/normal_equations.h"
 #include "fit/selection.h"
@@ -117,6 +118,16 @@ static void trial_job(Worker *worker, int item, void *shared) {
         correct(worker, descent, &moved, item);
 }
 
+static bool try_step(Descent *descent) {
+    Shooting *shooting = descent->shooting;
+    int moved = shooting->estimate->data->holders ? 0 : shooting->estimate->freedom_count;
+    return shooting_spread(
+        shooting, &(Errand){trial_job, descent, shooting->count, PLACES(shooting->windows, 1),
+                            .keeps_windows = true,
+                            .results = {PLACES(descent->costs, 1), PLACES(descent->followed, 1),
+                                        PLACES(descent->offsets, moved)}});
+}
+
 // A window that fails on trial forbids the step, unless it had failed before. But one among many
 // that sits at the edge of a cliff, such as a grazing hit, must not hold back all the others.
 static double gain_of_trial(const Descent *descent, double *total) {
@@ -145,7 +156,8 @@ static void accept(const Descent *descent) {
             descent->moved.weights[unknowns->selection->indices[k]];
     for (int w = 0; w < shooting->count; w++) {
         Window *window = &shooting->windows[w];
-        memcpy(window->offset, &descent->offsets[(size_t)w * n], n * sizeof(double));
+        if (!window->run->is_away)
+            memcpy(window->offset, &descent->offsets[(size_t)w * n], n * sizeof(double));
         window->cost = descent->costs[w];
         window->damping =
             descent->followed[w] ? 0.03 * window->damping : clamp(10 * window->damping, 1e-6, 1);
@@ -208,7 +220,7 @@ static double iterate(Descent *descent) {
     for (int attempt = 0; attempt < 5; attempt++) {
         double total;
         propose(descent);
-        if (!shooting_run(shooting, shooting->count, trial_job, descent))
+        if (!try_step(descent))
             return 0;
         double gain = gain_of_trial(descent, &total);
         if (!(gain > 0) && (gain > -0.02 || !descent->equations.size))

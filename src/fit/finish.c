@@ -34,11 +34,9 @@ typedef struct {
 } Search;
 
 static bool is_felt_by_most(const Shooting *shooting, int unknown) {
-    const Estimate *estimate = shooting->estimate;
-    int width = estimate_width(estimate), felt = 0;
+    int felt = 0;
     for (int w = 0; w < shooting->count; w++)
-        felt +=
-            shooting->windows[w].curvature[(estimate->freedom_count + unknown) * (width + 1)] > 1;
+        felt += shooting->windows[w].feels[unknown];
     return felt > 0.9 * shooting->count;
 }
 

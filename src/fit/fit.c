@@ -369,7 +369,10 @@ static void warn_of_bounds(Context *context, const Scene *scene, const Fit *fit)
     }
 }
 
-static bool check_job(Context *context, const Data *data, const Unknowns *unknowns) {
+static bool check_job(Context *context, const Data *data, const Unknowns *unknowns,
+                      const FitOptions *options) {
+    if (data->holders && options->uncertainty)
+        return FAIL_INPUT(context, "the scatter of forecasts needs whole recordings, not shares");
     if (!unknowns->count && !data->scene->learned_count && !has_contact_law(data->scene))
         return FAIL_INPUT(context,
                           "%s: there is nothing to fit; write a number to learn as {fit: GUESS}",
@@ -398,7 +401,8 @@ Fit *fit_scene(Context *context, const Scene *scene, const Recording *const *rec
     bool done =
         data_create(context, &arena, scene, recordings, recording_count, INFINITY, &data) &&
         unknowns_create(context, &arena, &data, &unknowns) &&
-        check_job(context, &data, &unknowns) && start_marker_places(context, &data, &unknowns) &&
+        check_job(context, &data, &unknowns, options) &&
+        start_marker_places(context, &data, &unknowns) &&
         (!scene->soft_count || cut_for_soft_bodies(&arena, &data) || FAIL_MEMORY(context)) &&
         (estimate_create(context, &arena, &data, &unknowns, &estimate) || FAIL_MEMORY(context)) &&
         (history_start(fit, recordings, recording_count, &estimate) || FAIL_MEMORY(context));

@@ -1,5 +1,6 @@
 #include "fit/forecast.h"
 
+#include "fit/errand.h"
 #include "fit/history_notes.h"
 #include "fit/recent_rows.h"
 #include "math/statistics.h"
@@ -32,6 +33,12 @@ static void lead_job(Worker *worker, int item, void *shared) {
     refine_start(worker, estimate, lead, 8, 0, false);
     choose_seating(worker, estimate, lead);
     window_copy(estimate, lead, forecast->start);
+}
+
+static void move_start(Parcel *parcel, int item, void *shared) {
+    const Forecasts *forecasts = shared;
+    PARCEL_MOVE(parcel, forecasts->items[item].calm);
+    window_move(parcel, forecasts->shooting->estimate, forecasts->items[item].start);
 }
 
 static void linearize_job(Worker *worker, int item, void *shared) {
@@ -73,12 +80,15 @@ bool forecasts_create(Shooting *shooting, bool held_out_only, Forecasts *forecas
             forecast->lead.pinned = k == 0 && run_starts_as_written(data, run);
             forecast->lead.time = forecast->lead.pinned ? run_start(run) : forecast->lead.time;
         }
-    if (shooting_run(shooting, total, lead_job, forecasts))
+    if (shooting_spread(shooting, &(Errand){lead_job, forecasts, total,
+                                            FIELDS(forecasts->items, lead), .move = move_start}))
         keep_recent_rows(shooting, starts, total);
-    if (!shooting_run(shooting, total, linearize_job, forecasts))
+    if (!shooting_spread(shooting,
+                         &(Errand){linearize_job, forecasts, total, .windows = PLACES(starts, 1)}))
         return false;
     for (Forecast *forecast = forecasts->items; forecast < forecasts->items + total; forecast++)
-        if (!find_response(arena, estimate, forecast->start, 0, 1, &forecast->response))
+        if (!forecast->lead.run->is_away &&
+            !find_response(arena, estimate, forecast->start, 0, 1, &forecast->response))
             return shooting_lacks_memory(shooting);
     return true;
 }
@@ -159,7 +169,11 @@ static void evaluate_job(Worker *worker, int item, void *shared) {
 bool forecasts_evaluate(const Forecasts *forecasts, const double *coordinates, int sets,
                         double *errors) {
     Evaluation evaluation = {forecasts, coordinates, errors};
-    return shooting_run(forecasts->shooting, sets * forecasts->count, evaluate_job, &evaluation);
+    int signals = forecasts->shooting->estimate->data->signals.count;
+    return shooting_spread(forecasts->shooting,
+                           &(Errand){evaluate_job, &evaluation, sets * forecasts->count,
+                                     FIELDS(forecasts->items, lead), forecasts->count,
+                                     .keeps_windows = true, .results = {PLACES(errors, signals)}});
 }
 
 bool find_usual_errors(const Forecasts *forecasts, const double *coordinates, double *usual) {

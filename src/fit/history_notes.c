@@ -22,7 +22,7 @@ static Milestone measure_loss(const Shooting *shooting) {
     for (const Window *window = shooting->windows; window < shooting->windows + shooting->count;
          window++) {
         const Run *run = window->run;
-        if (!isfinite(window->cost) || run->held_out || !window->count)
+        if (!isfinite(window->cost) || run->held_out || !window->count || run->is_away)
             continue;
         sum += window->cost / 2;
         span += run->time[window->first + window->count - 1] - run->time[window->first];
@@ -37,7 +37,9 @@ static Milestone measure_loss(const Shooting *shooting) {
                 cells += rows;
             }
     }
-    return (Milestone){0, cells > 0 ? sum / cells : NAN, count > 0 ? span / count : NAN};
+    double all[] = {sum, cells, span, count};
+    ranks_sum(shooting->estimate->data->holders, all, 4);
+    return (Milestone){0, all[1] > 0 ? all[0] / all[1] : NAN, all[3] > 0 ? all[2] / all[3] : NAN};
 }
 
 // A full list drops every other milestone, and from then on takes them half as often.
@@ -113,7 +115,7 @@ static double count_residuals(const Shooting *shooting, int signal, Histogram *h
     for (const Run *run = data->runs; run < data->runs + data->run_count; run++) {
         for (const Channel *channel = run->channels; channel < run->channels + run->channel_count;
              channel++)
-            for (int row = 0; channel->index == signal && row < run->count; row++)
+            for (int row = 0; channel->index == signal && !run->is_away && row < run->count; row++)
                 for (int c = 0; c < signal_freedoms(channel->signal); c++) {
                     double size = run->residual[run_cell(run, row, channel) + (size_t)c] / noise[c];
                     if (isnan(size))
@@ -121,9 +123,11 @@ static double count_residuals(const Shooting *shooting, int signal, Histogram *h
                     histogram->counts[(int)clamp(RESIDUAL_BINS / 2.0 +
                                                      RESIDUAL_BINS_TO_A_DEVIATION * size,
                                                  0, RESIDUAL_BINS - 1)]++;
-                    total++;
                 }
     }
+    ranks_sum(data->holders, histogram->counts, RESIDUAL_BINS);
+    for (int k = 0; k < RESIDUAL_BINS; k++)
+        total += histogram->counts[k];
     return total;
 }
 

@@ -1,5 +1,6 @@
 #include "fit/near_zero.h"
 
+#include "fit/errand.h"
 #include "fit/rare_unknowns.h"
 
 // What a window can gain from noise when its body is free to drift.
@@ -45,7 +46,10 @@ static bool is_ruled_out(Probe *probe, double other, double allowed_per_window) 
     for (int end = 0; done && end < shooting->count && excess <= all_allowed;) {
         probe->first = end; // batches double, so that a clear case ends early
         end = (int)smaller(2 * end + 2, shooting->count);
-        done = shooting_run(shooting, end - probe->first, rise_job, probe);
+        done = shooting_spread(
+            shooting, &(Errand){rise_job, probe, end - probe->first,
+                                PLACES(&shooting->windows[probe->first], 1), .keeps_windows = true,
+                                .results = {PLACES(&probe->rises[probe->first], 1)}});
         for (int w = probe->first; done && w < end; w++)
             excess += isnan(probe->rises[w]) ? 0 : probe->rises[w] - allowed_per_window;
     }

@@ -1,6 +1,6 @@
 // The noise of each measured freedom, from a quantile of its residuals.
-#include "fit/shooting.h"
-#include "math/statistics.h"
+#include "fit/errand.h"
+#include "fit/share.h"
 #include "model/reading.h"
 
 // Four residuals in five are under this many deviations of a normal distribution.
@@ -13,15 +13,28 @@ typedef struct {
     bool *met_impact; // [window]
 } Survey;
 
+static double *residuals_of(const Window *window) {
+    return &window->run->residual[(ptrdiff_t)window->first * window->run->width];
+}
+
 static void survey_job(Worker *worker, int item, void *shared) {
     const Survey *survey = shared;
     const Estimate *estimate = survey->shooting->estimate;
     Window *window = &survey->shooting->windows[item];
     Trial trial = {estimate->unknowns->coordinates, window->offset,
-                   .residual =
-                       &window->run->residual[(ptrdiff_t)window->first * window->run->width]};
+                   .residual = residuals_of(window)};
     window->cost = window_cost(worker, estimate, window, &trial);
     survey->met_impact[item] = worker->simulation->impacts > 0;
+}
+
+static void move_survey(Parcel *parcel, int item, void *shared) {
+    const Survey *survey = shared;
+    Window *window = &survey->shooting->windows[item];
+    PARCEL_MOVE(parcel, window->cost);
+    PARCEL_MOVE(parcel, survey->met_impact[item]);
+    if (!survey->shooting->estimate->data->holders)
+        parcel_move(parcel, residuals_of(window),
+                    (size_t)window->count * (size_t)window->run->width * sizeof(double));
 }
 
 bool shooting_survey(Shooting *shooting) {
@@ -30,7 +43,9 @@ bool shooting_survey(Shooting *shooting) {
     bool any = false;
     if (!survey.met_impact)
         shooting_lacks_memory(shooting);
-    else if (shooting_run(shooting, shooting->count, survey_job, &survey))
+    else if (shooting_spread(shooting, &(Errand){survey_job, &survey, shooting->count,
+                                                 PLACES(shooting->windows, 1),
+                                                 .keeps_windows = true, .move = move_survey}))
         for (int w = 0; w < shooting->count; w++)
             any |= survey.met_impact[w];
     arena_release(shooting->arena, mark);
@@ -46,6 +61,8 @@ static size_t collect(const Shooting *shooting, int signal, int freedom, double 
          window++) {
         const Run *run = window->run;
         size_t before = count;
+        if (run->is_away)
+            continue;
         for (const Channel *channel = run->channels; channel < run->channels + run->channel_count;
              channel++)
             for (int row = window->first;
@@ -94,16 +111,20 @@ double shooting_update_noise(Shooting *shooting) {
         bool measured[4];
         int freedoms = signal_freedoms(&data->signals.items[s]);
         for (int c = 0; c < freedoms; c++) {
-            size_t windows, count = collect(shooting, s, c, sizes, &windows);
+            size_t windows, own = collect(shooting, s, c, sizes, &windows);
+            double totals[2] = {(double)own, (double)windows};
+            ranks_sum(data->holders, totals, 2);
+            size_t count = (size_t)totals[0];
             // A window's start state absorbs two of them: a place and a rate.
-            double spare = (double)count - 2 * (double)windows;
+            double spare = (double)count - 2 * totals[1];
             spare = larger(smaller(spare, 1), spare - floor(absorbed * (double)count));
             old[c] = data->noise[s][c];
             measured[c] = spare >= 1;
             if (measured[c])
-                data->noise[s][c] = larger(larger(old[c] / FASTEST_FALL, data->least_noise[s][c]),
-                                           quantile(sizes, count, SHARE) / DEVIATIONS *
-                                               sqrt((double)count / spare));
+                data->noise[s][c] =
+                    larger(larger(old[c] / FASTEST_FALL, data->least_noise[s][c]),
+                           shared_quantile(data->holders, sizes, own, count, SHARE) / DEVIATIONS *
+                               sqrt((double)count / spare));
         }
         even_out(data->noise[s], measured, freedoms);
         for (int c = 0; c < freedoms; c++)

@@ -2,12 +2,12 @@
 
 #include <cblas.h>
 
+#include "fit/errand.h"
 #include "fit/jacobian.h"
 #include "math/dense.h"
 
-// Windows are summed in so many groups, whatever the number of threads, and in products of at least
-// so many rows.
-enum { GROUPS = 16, PRODUCT_ROWS = 256 };
+// A group is summed in products of at least so many rows.
+enum { GROUPS = WINDOW_GROUPS, PRODUCT_ROWS = 256 };
 
 static void linearize_job(Worker *worker, int item, void *shared) {
     const Shooting *shooting = shared;
@@ -17,39 +17,61 @@ static void linearize_job(Worker *worker, int item, void *shared) {
 }
 
 bool shooting_linearize(Shooting *shooting) {
-    return shooting_run(shooting, shooting->count, linearize_job, shooting);
+    return shooting_each_window(shooting, linearize_job, shooting);
 }
 
-void add_reduced_model(const Estimate *estimate, const Window *window, const Response *response,
-                       double *gradient, double *curvature) {
-    int n = estimate->freedom_count, width = estimate_width(estimate);
-    const int *unknowns = window->run->unknowns;
-    for (int i = 0; i < width - n; i++) {
+void reduce_model(const Estimate *estimate, const Window *window, const Response *response,
+                  double *reduced) {
+    int n = estimate->freedom_count, width = estimate_width(estimate), count = width - n;
+    for (int i = 0; i < count; i++) {
         const double *row = &window->curvature[(n + i) * width];
-        gradient[unknowns[i]] += window->gradient[n + i] + dense_dot(row, response->own, n);
-        for (int j = 0; j < width - n; j++)
-            curvature[(ptrdiff_t)unknowns[i] * estimate->unknowns->count + unknowns[j]] +=
+        reduced[i] = window->gradient[n + i] + dense_dot(row, response->own, n);
+        for (int j = 0; j < count; j++)
+            reduced[(1 + i) * count + j] =
                 row[n + j] + dense_dot(row, &response->coupling[j * n], n);
+    }
+}
+
+void add_reduced_model(const Estimate *estimate, const Window *window, const double *reduced,
+                       double *gradient, double *curvature) {
+    int count = estimate->unknowns->free_count;
+    const int *unknowns = window->run->unknowns;
+    for (int i = 0; i < count; i++) {
+        if (gradient)
+            gradient[unknowns[i]] += reduced[i];
+        for (int j = 0; j < count; j++)
+            curvature[(ptrdiff_t)unknowns[i] * estimate->unknowns->count + unknowns[j]] +=
+                reduced[(1 + i) * count + j];
     }
 }
 
 // Damping shortens a window's own step only. In the elimination it would hold the start state, and
 // through it the unknowns.
 static bool find_responses(const Shooting *shooting, Equations *equations) {
+    const Estimate *estimate = shooting->estimate;
+    ptrdiff_t size = estimate->unknowns->selection ? 0 : reduced_size(estimate);
+    double *reduced = ARENA_TAKE(shooting->arena, double, shooting->count *size);
+    if (!reduced)
+        return false;
     for (int w = 0; w < shooting->count; w++) {
         const Window *window = &shooting->windows[w];
         Response response, damped;
-        if (!find_response(shooting->arena, shooting->estimate, window,
-                           smaller(window->damping, 1e-7), 1, &response) ||
-            !find_response(shooting->arena, shooting->estimate, window, window->damping, 1,
-                           &damped))
+        if (window->run->is_away)
+            continue;
+        if (!find_response(shooting->arena, estimate, window, smaller(window->damping, 1e-7), 1,
+                           &response) ||
+            !find_response(shooting->arena, estimate, window, window->damping, 1, &damped))
             return false;
-        if (!shooting->estimate->unknowns->selection && !window->run->held_out)
-            add_reduced_model(shooting->estimate, window, &response, equations->gradient,
-                              equations->curvature);
+        if (size)
+            reduce_model(estimate, window, &response, &reduced[w * size]);
         equations->responses[w].own = damped.own;
         equations->responses[w].coupling = response.coupling;
     }
+    shooting_complete_table(shooting, reduced, (int)size);
+    for (int w = 0; size && w < shooting->count; w++)
+        if (!shooting->windows[w].run->held_out)
+            add_reduced_model(estimate, &shooting->windows[w], &reduced[w * size],
+                              equations->gradient, equations->curvature);
     return true;
 }
 
@@ -89,6 +111,16 @@ static void group_job(Worker *worker, int group, void *shared) {
     add_product(&jacobian, summing->sums[group]);
 }
 
+static void move_group(Parcel *parcel, int group, void *shared) {
+    const Summing *summing = shared;
+    const Shooting *shooting = summing->shooting;
+    size_t columns = (size_t)summing->equations->size + 1;
+    for (size_t i = 0; i < columns; i++)
+        parcel_move(parcel, &summing->sums[group][i * columns], (i + 1) * sizeof(double));
+    for (int w = group; w < shooting->count; w += GROUPS)
+        window_move(parcel, shooting->estimate, &shooting->windows[w]);
+}
+
 static void add_sum(Equations *equations, const double *sum) {
     ptrdiff_t n = equations->size;
     for (ptrdiff_t i = 0; i < n; i++) {
@@ -116,7 +148,7 @@ static bool sum_with_weights(Shooting *shooting, Equations *equations) {
         if (!summing.sums[group])
             return shooting_lacks_memory(shooting);
     }
-    if (!shooting_run(shooting, GROUPS, group_job, &summing))
+    if (!shooting_spread(shooting, &(Errand){group_job, &summing, GROUPS, .move = move_group}))
         return false;
     for (int group = 0; group < GROUPS; group++)
         add_sum(equations, summing.sums[group]);

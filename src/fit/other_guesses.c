@@ -1,5 +1,7 @@
 #include "fit/other_guesses.h"
 
+#include "fit/errand.h"
+
 enum { MOST_WINDOWS = 32 };
 
 // Short windows spread evenly over the runs that have any.
@@ -25,7 +27,7 @@ static void refit_job(Worker *worker, int item, void *shared) {
 }
 
 double restart_and_cost(Shooting *sample) {
-    if (!shooting_run(sample, sample->count, refit_job, sample))
+    if (!shooting_each_window(sample, refit_job, sample))
         return INFINITY;
     double cost = 0;
     for (int w = 0; w < sample->count; w++)

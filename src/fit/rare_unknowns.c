@@ -1,5 +1,6 @@
 #include "fit/rare_unknowns.h"
 
+#include "fit/errand.h"
 #include "fit/normal_equations.h"
 #include "fit/other_guesses.h"
 
@@ -14,11 +15,6 @@ typedef struct {
     double *rises;  // [window]: of its cost, at the unknowns on trial
 } Refit;
 
-static bool feels(const Estimate *estimate, const Window *window, int unknown) {
-    int column = estimate->freedom_count + unknown;
-    return window->curvature[column * (estimate_width(estimate) + 1)] > 1;
-}
-
 static void rise_job(Worker *worker, int item, void *shared) {
     const Refit *refit = shared;
     const Estimate *estimate = refit->shooting->estimate;
@@ -28,7 +24,10 @@ static void rise_job(Worker *worker, int item, void *shared) {
 }
 
 static bool find_rises(Refit *refit) {
-    return shooting_run(refit->shooting, refit->shooting->count, rise_job, refit);
+    Shooting *shooting = refit->shooting;
+    return shooting_spread(shooting,
+                           &(Errand){rise_job, refit, shooting->count, PLACES(shooting->windows, 1),
+                                     .keeps_windows = true, .results = {PLACES(refit->rises, 1)}});
 }
 
 // Those that feel the unknown, or its trial value. False unless they are few, and some misfit.
@@ -38,8 +37,7 @@ static bool copy_chosen(const Refit *refit, Shooting *sample, Window **sources) 
     sample->count = 0;
     sample->windows = ARENA_TAKE(sample->arena, Window, MOST_REFITTED);
     for (int w = 0; w < shooting->count; w++) {
-        if (fabs(refit->rises[w]) < 1 &&
-            !feels(shooting->estimate, &shooting->windows[w], refit->unknown))
+        if (fabs(refit->rises[w]) < 1 && !shooting->windows[w].feels[refit->unknown])
             continue;
         if (sample->count == MOST_REFITTED)
             return false;
@@ -95,7 +93,7 @@ static bool refit_chosen(Refit *refit) {
     restart_and_cost(&sample);
     shooting_polish(&sample);
     estimate.data = shooting->estimate->data;
-    shooting_run(&sample, sample.count, fall_back_job, &(Fallback){&sample, sources});
+    shooting_each_window(&sample, fall_back_job, &(Fallback){&sample, sources});
     shooting_descend(&sample, 4, 1e-3);
     shooting_survey(&sample);
     for (int k = 0; k < sample.count; k++)
@@ -138,7 +136,7 @@ bool is_rare(const Shooting *shooting, int unknown) {
     int support = 0;
     for (const Window *window = shooting->windows; window < shooting->windows + shooting->count;
          window++)
-        support += !is_misfit(window) && feels(shooting->estimate, window, unknown);
+        support += !is_misfit(window) && window->feels[unknown];
     return support < FEW_WINDOWS;
 }
 

@@ -1,5 +1,7 @@
 #include "fit/recent_rows.h"
 
+#include "fit/errand.h"
+
 // Lengths are FEWEST_ROWS, twice that, and so on; the last stands for the whole window.
 enum { FEWEST_ROWS = 4, LENGTHS = 6, FEWEST_WINDOWS = 8 };
 
@@ -70,7 +72,9 @@ void keep_recent_rows(Shooting *shooting, Window *windows, int count) {
     Choice choice = {shooting->estimate, windows,
                      arena_take(shooting->arena, (size_t)count, sizeof *choice.costs), 0};
     if (count < FEWEST_WINDOWS || !(choice.costs || shooting_lacks_memory(shooting)) ||
-        !shooting_run(shooting, count, test_job, &choice))
+        !shooting_spread(shooting,
+                         &(Errand){test_job, &choice, count, PLACES(windows, 1),
+                                   .keeps_windows = true, .results = {PLACES(choice.costs, 1)}}))
         return;
     double best = 0;
     for (int k = 0; k < LENGTHS - 1; k++) {
@@ -79,5 +83,6 @@ void keep_recent_rows(Shooting *shooting, Window *windows, int count) {
         best = larger(best, gain);
     }
     if (choice.rows)
-        shooting_run(shooting, count, cut_job, &choice);
+        shooting_spread(shooting,
+                        &(Errand){cut_job, &choice, count, .windows = PLACES(windows, 1)});
 }

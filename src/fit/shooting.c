@@ -1,5 +1,6 @@
 #include "fit/shooting.h"
 
+#include "fit/errand.h"
 #include "math/statistics.h"
 
 enum { FIRST_ROWS = 8, MOST_LEVELS = 30, FEW_RUNS = 8 };
@@ -14,7 +15,7 @@ static int window_count(const Run *run, bool even_if_empty) {
     return run->count >= 2 * FIRST_ROWS ? run->count / FIRST_ROWS : run->count > 0 || even_if_empty;
 }
 
-// When not one window can be simulated, the first says why.
+// When not one window can be simulated, the first says why. Its holder then ends the job.
 static bool check_start(Shooting *shooting) {
     for (int w = 0; w < shooting->count; w++)
         if (isfinite(shooting->windows[w].cost))
@@ -22,7 +23,7 @@ static bool check_start(Shooting *shooting) {
     Worker *worker = shooting->estimate->crew.workers;
     Trial trial = {.coordinates = shooting->estimate->unknowns->coordinates,
                    .offset = shooting->windows->offset};
-    if (shooting->interrupted ||
+    if (shooting->interrupted || shooting->windows->run->is_away ||
         isfinite(window_cost(worker, shooting->estimate, shooting->windows, &trial)))
         return true;
     context_set_error(
@@ -66,7 +67,8 @@ static void guess_job(Worker *worker, int item, void *shared) {
 bool shooting_guess(Shooting *shooting, int first) {
     Shooting added = *shooting;
     added.windows += first;
-    if (!shooting_run(shooting, shooting->count - first, guess_job, &added))
+    if (!shooting_spread(shooting, &(Errand){guess_job, &added, shooting->count - first,
+                                             .windows = PLACES(added.windows, 1)}))
         shooting->count = first; // they are only partly guessed
     return check_start(shooting);
 }
@@ -99,7 +101,7 @@ static void repair_job(Worker *worker, int item, void *shared) {
 // An impact among a window's first rows can mislead its first guess.
 void shooting_repair(Shooting *shooting) {
     for (int parity = 0; parity < 2; parity++)
-        shooting_run(shooting, shooting->count, repair_job, &(Repair){shooting, parity});
+        shooting_each_window(shooting, repair_job, &(Repair){shooting, parity});
 }
 
 // Fits, then lets the noise follow the residuals, until it no longer changes much.
@@ -153,6 +155,13 @@ static void merge_job(Worker *worker, int item, void *shared) {
     Trial trial = {.coordinates = estimate->unknowns->coordinates, .offset = later.offset};
     merge->excess = larger(window_cost(worker, estimate, &later, &trial) - pair[1].cost,
                            merge->merged.cost - apart);
+}
+
+static bool try_merges(Shooting *shooting, Merging *merging, int count) {
+    Merge *merges = merging->merges;
+    return shooting_spread(shooting,
+                           &(Errand){merge_job, merging, count, FIELDS(merges, merged),
+                                     .results = {FIELDS(merges, excess), FIELDS(merges, cells)}});
 }
 
 // A merge that costs more than noise allows has usually found a false minimum. But where most do,
@@ -224,7 +233,7 @@ double shooting_merge(Shooting *shooting, bool shifted, bool force) {
     int count = merging.merges && scratch ? list_merges(shooting, shifted, merging.merges) : -1;
     if (count < 0)
         shooting_lacks_memory(shooting);
-    if (count > 0 && shooting_run(shooting, count, merge_job, &merging)) {
+    if (count > 0 && try_merges(shooting, &merging, count)) {
         int explained = mark_explained(shooting->estimate, merging.merges, count);
         // Networks have yet to learn from the longer windows, so there is no waiting for them.
         force &= 2 * explained <= count || shooting->estimate->unknowns->selection;
@@ -265,7 +274,7 @@ static bool merge_and_fit(Shooting *shooting) {
     int count = list_merges(&trial, false, merging.merges);
     if (count < 0)
         return shooting_lacks_memory(shooting);
-    if (!shooting_run(shooting, count, merge_job, &merging))
+    if (!try_merges(shooting, &merging, count))
         return false;
     for (int k = 0; k < count; k++)
         limit += allowance(estimate->freedom_count, 0);
@@ -352,7 +361,10 @@ static bool is_explained_as_written(Shooting *shooting) {
     bool explained = shooting->within_noise && (release.gains || shooting_lacks_memory(shooting));
     shooting_survey(shooting);
     shooting->estimate->holds_unmeasured = false;
-    if (explained && shooting_run(shooting, shooting->count, release_job, &release))
+    Errand errand = {release_job,           &release,
+                     shooting->count,       PLACES(shooting->windows, 1),
+                     .keeps_windows = true, .results = {PLACES(release.gains, 1)}};
+    if (explained && shooting_spread(shooting, &errand))
         for (int w = 0; w < shooting->count; w++)
             explained &= release.gains[w] <= 0;
     return explained;

@@ -45,7 +45,8 @@ static inline bool shooting_lacks_memory(Shooting *shooting) {
     return false;
 }
 
-// Runs a job on `count` items, and notes an interruption.
+// Runs a job on `count` items, and notes an interruption. Every rank runs them all, so the runs
+// must not be shared out; errand.h spreads them.
 bool shooting_run(Shooting *shooting, int count, Job *job, void *shared);
 
 // descent.c

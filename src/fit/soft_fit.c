@@ -1,5 +1,6 @@
 #include "fit/soft_fit.h"
 
+#include "fit/errand.h"
 #include "fit/forecast.h"
 #include "model/soft/material.h"
 
@@ -117,7 +118,7 @@ static void refit_latent_starts(Shooting *shooting) {
     for (int k = 0; k < estimate->freedom_count; k++)
         has_modes |= estimate->freedoms[k].vector == VECTOR_OF_MODES;
     if (has_modes)
-        shooting_run(shooting, shooting->count, restart_job, shooting);
+        shooting_each_window(shooting, restart_job, shooting);
 }
 
 static double total_cost(Shooting *shooting) {
@@ -226,7 +227,9 @@ static void refit_job(Worker *worker, int item, void *shared) {
 static void widen(SoftFit *soft) {
     limit_time(soft, 0.3);
     if (soft->shooting->estimate->freedom_count)
-        shooting_run(soft->shooting, soft->count - soft->sampled, refit_job, soft);
+        shooting_spread(soft->shooting,
+                        &(Errand){refit_job, soft, soft->count - soft->sampled,
+                                  .windows = PLACES(&soft->shooting->windows[soft->sampled], 1)});
     note_interruption(soft);
     set_reach(soft, 0, soft->count, INFINITY);
     soft->shooting->count = soft->count;
@@ -282,7 +285,8 @@ bool fit_soft_scene(Shooting *shooting, Unknowns *unknowns, Fit *fit, Uncertaint
     if (!shooting_guess(shooting, 0))
         return false;
     limit_time(&soft, 0.3);
-    shooting_run(shooting, soft.count, calm_job, &soft);
+    shooting_spread(shooting, &(Errand){calm_job, &soft, soft.count, PLACES(shooting->windows, 1),
+                                        .results = {PLACES(soft.calm_rows, 1)}});
     note_interruption(&soft);
     bool has_networks = mark_trained(scene, unknowns->weights);
     fit_constants(&soft, has_networks ? CONSTANTS_SHARE : 1);

@@ -2,6 +2,7 @@
 // too many numbers to pull back one by one. So it is trained on gradients, a few windows at a time.
 #include "fit/soft_fit.h"
 
+#include "fit/errand.h"
 #include "fit/history_notes.h"
 #include "math/dense.h"
 #include "math/statistics.h"
@@ -151,11 +152,15 @@ bool train_materials(Shooting *shooting, Unknowns *unknowns, const int *calm_row
     while (progress < 1 && !shooting->interrupted) {
         context_progress(shooting->context, "training materials", 0.3 + 0.6 * progress);
         draw_batch(&trainer, progress);
-        if (!shooting_run(shooting, BATCH, gradient_job, &trainer))
+        if (!shooting_spread(
+                shooting, &(Errand){gradient_job, &trainer, BATCH, PLACES(trainer.batch, 1),
+                                    .keeps_windows = true,
+                                    .results = {PLACES(trainer.gradients, trainer.weight_count)}}))
             break;
         sum_gradients(&trainer);
         take_adam_step(&trainer, step++, progress);
-        double next = larger(step / steps, (wall_seconds() - start) / (0.95 * (end - start)));
+        double spent = (wall_seconds() - start) / (0.95 * (end - start));
+        double next = larger(step / steps, ranks_largest(shooting->context->ranks, spent));
         if (floor(CHECKS * next) > floor(CHECKS * progress))
             keep_if_best(&trainer);
         progress = next;

@@ -1,5 +1,6 @@
 #include "fit/train.h"
 
+#include "fit/errand.h"
 #include "fit/forecast.h"
 #include "fit/normal_equations.h"
 #include "fit/ranges.h"
@@ -123,7 +124,8 @@ static bool take_round(Trainer *trainer, int iterations, double tolerance) {
 
 // Whether a stage that may take until `end` should give way.
 static bool is_late(Trainer *trainer, double end) {
-    bool late = wall_seconds() > end || trainer->shooting.interrupted;
+    bool late = ranks_any(trainer->shooting.context->ranks, wall_seconds() > end) ||
+                trainer->shooting.interrupted;
     trainer->hurried |= late;
     return late;
 }
@@ -171,9 +173,12 @@ static void refit_job(Worker *worker, int item, void *shared) {
 
 static void go_back(Trainer *trainer, Snapshot snapshot) {
     copy_snapshot(trainer, snapshot, present(trainer));
-    Crew unhurried = trainer->shooting.estimate->crew;
-    unhurried.deadline = INFINITY;
-    crew_run(&unhurried, trainer->shooting.count, refit_job, &trainer->shooting);
+    Estimate estimate = *trainer->shooting.estimate;
+    Shooting unhurried = trainer->shooting;
+    estimate.crew.deadline = INFINITY;
+    unhurried.estimate = &estimate;
+    unhurried.interrupted = false;
+    shooting_each_window(&unhurried, refit_job, &unhurried);
 }
 
 // With the noise held, so that costs compare. It ends at the weights that did best on held-out

@@ -3,6 +3,7 @@
 // are independent: the spread of their separate pulls on the estimate.
 #include "fit/uncertainty.h"
 
+#include "fit/errand.h"
 #include "fit/normal_equations.h"
 #include "math/dense.h"
 #include "math/statistics.h"
@@ -31,60 +32,89 @@ const char *unknown_name(Arena *arena, const Scene *scene, const Unknown *unknow
                           : arena_format(arena, "%s", name);
 }
 
-static void study_residuals(Analysis *analysis) {
-    const Shooting *shooting = analysis->shooting;
-    double weights = 0, slopes = 0, squares = 0, products = 0, count = 0;
-    for (const Window *window = shooting->windows; window < shooting->windows + shooting->count;
-         window++) {
-        const Run *run = window->run;
-        for (const Channel *channel = run->channels; channel < run->channels + run->channel_count;
-             channel++)
-            for (int c = 0; c < channel->signal->width; c++) {
-                double previous = 0, noise = shooting->estimate->data->noise[channel->index][c];
-                for (int row = window->first; row < window->first + window->count; row++) {
-                    double r = run->residual[run_cell(run, row, channel) + (size_t)c] / noise;
-                    if (isnan(r))
-                        continue;
-                    double weight = loss_weight(r), influence = weight * r;
-                    weights += weight;
-                    slopes += weight * (LOSS_NU - r * r) / (LOSS_NU + r * r);
-                    squares += influence * influence;
-                    products += influence * previous;
-                    previous = influence;
-                    count++;
-                }
+enum { WEIGHTS, SLOPES, SQUARES, PRODUCTS, CELLS, SUM_COUNT };
+
+static void sum_residuals(const Data *data, const Window *window, double *sums) {
+    const Run *run = window->run;
+    for (const Channel *channel = run->channels; channel < run->channels + run->channel_count;
+         channel++)
+        for (int c = 0; c < channel->signal->width; c++) {
+            double previous = 0, noise = data->noise[channel->index][c];
+            for (int row = window->first; row < window->first + window->count; row++) {
+                double r = run->residual[run_cell(run, row, channel) + (size_t)c] / noise;
+                if (isnan(r))
+                    continue;
+                double weight = loss_weight(r), influence = weight * r;
+                sums[WEIGHTS] += weight;
+                sums[SLOPES] += weight * (LOSS_NU - r * r) / (LOSS_NU + r * r);
+                sums[SQUARES] += influence * influence;
+                sums[PRODUCTS] += influence * previous;
+                previous = influence;
+                sums[CELLS]++;
             }
-    }
-    slopes = larger(slopes, 0.3 * weights);
-    double correlation = squares > 0 ? clamp(products / squares, 0, 0.98) : 0;
+        }
+}
+
+static void study_residuals(Analysis *analysis, const double *sums) {
+    double weights = sums[WEIGHTS], slopes = larger(sums[SLOPES], 0.3 * weights),
+           squares = sums[SQUARES], count = sums[CELLS];
+    double correlation = squares > 0 ? clamp(sums[PRODUCTS] / squares, 0, 0.98) : 0;
     analysis->cells = count;
     analysis->softness = count ? weights / slopes : 1;
     analysis->efficiency = count ? larger(1, squares * weights / (slopes * slopes)) : 1;
     analysis->memory = (1 + correlation) / (1 - correlation);
 }
 
-static bool decompose(Analysis *analysis, double *curvature) {
+// Its sums, each free number's curvature with the start state held, and its reduced model.
+static bool study_window(const Shooting *shooting, const Window *window, double *row) {
+    const Estimate *estimate = shooting->estimate;
+    int width = estimate_width(estimate), free_count = estimate->unknowns->free_count;
+    ArenaMark mark = arena_mark(shooting->arena);
+    Response response; // without the pull towards first guesses, which is no evidence
+    if (!find_response(shooting->arena, estimate, window, 0, 1e-6, &response))
+        return false;
+    sum_residuals(estimate->data, window, row);
+    for (int k = 0; k < free_count; k++)
+        row[SUM_COUNT + k] = window->curvature[(estimate->freedom_count + k) * (width + 1)];
+    reduce_model(estimate, window, &response, &row[SUM_COUNT + free_count]);
+    arena_release(shooting->arena, mark);
+    return true;
+}
+
+static bool study_windows(Analysis *analysis, double *curvature) {
     const Shooting *shooting = analysis->shooting;
     const Estimate *estimate = shooting->estimate;
-    int n = analysis->n, width = estimate_width(estimate),
-        free_count = estimate->unknowns->free_count;
-    for (const Window *window = shooting->windows; window < shooting->windows + shooting->count;
-         window++) {
-        ArenaMark mark = arena_mark(shooting->arena);
-        Response response; // without the pull towards first guesses, which is no evidence
-        if (!find_response(shooting->arena, estimate, window, 0, 1e-6, &response))
+    int free_count = estimate->unknowns->free_count;
+    ptrdiff_t size = SUM_COUNT + free_count + reduced_size(estimate);
+    ArenaMark mark = arena_mark(shooting->arena);
+    double *table = ARENA_NEW(shooting->arena, double, shooting->count *size),
+           sums[SUM_COUNT] = {0};
+    if (!table)
+        return false;
+    for (int w = 0; w < shooting->count; w++)
+        if (!shooting->windows[w].run->is_away &&
+            !study_window(shooting, &shooting->windows[w], &table[w * size]))
             return false;
-        add_reduced_model(estimate, window, &response, analysis->scratch, curvature);
+    shooting_complete_table(shooting, table, (int)size);
+    for (int w = 0; w < shooting->count; w++) {
+        const Run *run = shooting->windows[w].run;
+        const double *row = &table[w * size], *reduced = &row[SUM_COUNT + free_count];
+        add_reduced_model(estimate, &shooting->windows[w], reduced, NULL, curvature);
+        for (int k = 0; k < SUM_COUNT; k++)
+            sums[k] += row[k];
         for (int k = 0; k < free_count; k++) {
-            int unknown = window->run->unknowns[k];
-            analysis->scales[unknown] +=
-                window->curvature[(estimate->freedom_count + k) * (width + 1)];
-            analysis->pulls[(window->run - estimate->data->runs) * free_count + k] +=
-                analysis->scratch[unknown];
-            analysis->scratch[unknown] = 0;
+            analysis->scales[run->unknowns[k]] += row[SUM_COUNT + k];
+            analysis->pulls[(run - estimate->data->runs) * free_count + k] += reduced[k];
         }
-        arena_release(shooting->arena, mark);
     }
+    study_residuals(analysis, sums);
+    arena_release(shooting->arena, mark);
+    return true;
+}
+
+static bool decompose(Analysis *analysis, const double *curvature) {
+    const Estimate *estimate = analysis->shooting->estimate;
+    int n = analysis->n;
     for (int i = 0; i < n; i++) {
         double scale =
             unknown_scale(&estimate->unknowns->items[i], estimate->unknowns->coordinates[i]);
@@ -229,9 +259,9 @@ bool assess_uncertainty(Shooting *shooting, Arena *texts, Uncertainty *uncertain
     shooting_survey(&unhurried);
     bool linearized = shooting_linearize(&unhurried);
     shooting->estimate->crew.deadline = deadline;
-    if (!linearized || !decompose(&analysis, uncertainty->curvature))
+    if (!linearized || !study_windows(&analysis, uncertainty->curvature) ||
+        !decompose(&analysis, uncertainty->curvature))
         return false;
-    study_residuals(&analysis);
     uncertainty->cells = analysis.cells;
 
     bool too_few_rows = lacks_spare_cells(&analysis);

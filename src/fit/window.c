@@ -23,11 +23,11 @@ static bool is_freedom(const Scene *scene, const SceneBody *body, bool turns, in
 
 // A fit starts each window of a soft body at a run's first row; a prediction starts more.
 static bool needs_soft_freedoms(const Data *data, bool predicting) {
-    for (const Run *run = data->runs; run < data->runs + data->run_count; run++)
-        if (!run_starts_as_written(data, run) &&
-            ((predicting && run->count > 1) || !has_whole_soft_state(data->scene, run, 0)))
-            return true;
-    return false;
+    bool needs = false;
+    for (const Run *run = data->runs; !needs && run < data->runs + data->run_count; run++)
+        needs = !run->is_away && !run_starts_as_written(data, run) &&
+                ((predicting && run->count > 1) || !has_whole_soft_state(data->scene, run, 0));
+    return ranks_any(data->holders, needs);
 }
 
 static int list_freedoms(const Data *data, bool of_soft_bodies, Freedom *freedoms) {
@@ -53,17 +53,19 @@ static int list_freedoms(const Data *data, bool of_soft_bodies, Freedom *freedom
 
 // Whether every run's first row gives this many freedoms of the bodies themselves.
 static bool starts_are_measured(const Data *data, int freedoms) {
-    for (const Run *run = data->runs; run < data->runs + data->run_count; run++) {
+    bool lacks = false;
+    for (const Run *run = data->runs; !lacks && run < data->runs + data->run_count; run++) {
+        if (run->is_away)
+            continue;
         int count = 0;
         for (const Channel *channel = run->channels; channel < run->channels + run->channel_count;
              channel++)
             for (int c = 0; run->count && c < signal_freedoms(channel->signal); c++)
                 count += channel->signal->marker < 0 && !channel->signal->joint &&
                          !isnan(run->measured[channel->offset + c]);
-        if (count < freedoms)
-            return false;
+        lacks = count < freedoms;
     }
-    return true;
+    return !ranks_any(data->holders, lacks);
 }
 
 bool estimate_create(const Context *context, Arena *arena, Data *data, const Unknowns *unknowns,
@@ -101,24 +103,31 @@ void estimate_hold(const Estimate *estimate, Unknowns *none, Estimate *held) {
 bool window_create(Arena *arena, const Estimate *estimate, Run *run, int first, int count,
                    Window *window) {
     size_t width = (size_t)estimate_width(estimate);
-    *window =
-        (Window){.run = run,
-                 .first = first,
-                 .count = count,
-                 .time = count ? run->time[first] : run_start(run),
-                 .guess = ARENA_NEW(arena, Frame, estimate->data->scene->body_count),
-                 .deformations = ARENA_NEW(arena, Deformation, estimate->data->scene->node_count),
-                 .offset = ARENA_NEW(arena, double, estimate->freedom_count),
-                 .cost = INFINITY,
-                 .damping = 1e-4,
-                 .gradient = ARENA_NEW(arena, double, width),
-                 .curvature = ARENA_NEW(arena, double, width *width)};
+    *window = (Window){.run = run,
+                       .first = first,
+                       .count = count,
+                       .time = count ? run->time[first] : run_start(run),
+                       .cost = INFINITY,
+                       .damping = 1e-4,
+                       .feels = ARENA_NEW(arena, bool, estimate->unknowns->free_count)};
+    if (run->is_away || !window->feels)
+        return window->feels;
+    window->guess = ARENA_NEW(arena, Frame, estimate->data->scene->body_count);
+    window->deformations = ARENA_NEW(arena, Deformation, estimate->data->scene->node_count);
+    window->offset = ARENA_NEW(arena, double, estimate->freedom_count);
+    window->gradient = ARENA_NEW(arena, double, width);
+    window->curvature = ARENA_NEW(arena, double, width *width);
     return window->guess && window->deformations && window->offset && window->gradient &&
            window->curvature;
 }
 
 void window_copy(const Estimate *estimate, const Window *from, Window *to) {
     Window copy = *from;
+    copy.feels = to->feels;
+    if (from->run->is_away) {
+        *to = copy;
+        return;
+    }
     copy.guess =
         memcpy(to->guess, from->guess, (size_t)estimate->data->scene->body_count * sizeof(Frame));
     copy.offset =
@@ -437,6 +446,8 @@ double window_cost(Worker *worker, const Estimate *estimate, const Window *windo
         }
         if (!isfinite(cost + trace)) // it then has no say in this step
             clear_model(window, width);
+        for (int i = estimate->freedom_count; i < width; i++)
+            window->feels[i - estimate->freedom_count] = window->curvature[i * (width + 1)] > 1;
     }
     cost += pull_to_guess(estimate, window, trial);
     return isnan(cost) ? INFINITY : cost;
@@ -444,6 +455,8 @@ double window_cost(Worker *worker, const Estimate *estimate, const Window *windo
 
 double count_cells(const Window *window) {
     const Run *run = window->run;
+    if (run->cells_before)
+        return run->cells_before[window->first + window->count] - run->cells_before[window->first];
     double cells = 0;
     for (int cell = 0; cell < window->count * run->width; cell++)
         cells += !isnan(run->measured[(ptrdiff_t)window->first * run->width + cell]);

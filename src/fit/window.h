@@ -40,6 +40,7 @@ typedef struct {
     // The Gauss-Newton model of the cost, 2 gradient . d + d' curvature d, over its freedoms and
     // then the free numbers' coordinates.
     double *gradient, *curvature;
+    bool *feels;    // [free number]: its curvature is over 1
     int fades_from; // rows after this many count ever less; 0: all count alike
 } Window;
 
@@ -66,6 +67,7 @@ static inline bool has_free_start(const Estimate *estimate, const Window *window
     return !window->pinned && estimate->freedom_count;
 }
 
+// That of a run that is away has no start state and no model.
 bool window_create(Arena *arena, const Estimate *estimate, Run *run, int first, int count,
                    Window *window);
 // Everything but the memory that it points to.

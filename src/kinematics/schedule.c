@@ -30,9 +30,10 @@ typedef struct {
 
 static double time_passed(const Course *course) {
     double now = wall_seconds(), deadline = course->stint->deadline;
-    return is_past(course->context->stop, deadline)
-               ? 1
-               : (now - course->started) / (deadline - course->started);
+    return ranks_largest(course->adam->ranks,
+                         is_past(course->context->stop, deadline)
+                             ? 1
+                             : (now - course->started) / (deadline - course->started));
 }
 
 // The mean loss; 0 where the deadline left no step.
@@ -42,10 +43,13 @@ static double run_round(Course *course, const Schedule *schedule) {
     adam_forget(course->adam);
     double sum = 0;
     int step = 0;
-    for (; step < regime->steps && isfinite(sum) && time_passed(course) < 1; step++) {
+    for (; step < regime->steps && isfinite(sum); step++) {
+        double passed = time_passed(course);
+        if (!(passed < 1))
+            break;
         double rate = schedule->rate, rounds = schedule->rounds + (double)step / regime->steps;
         rate = smaller(rate, regime->rate * taper(rounds / regime->most_rounds));
-        double late = taper(time_passed(course)), allowed = regime->rate * late * late;
+        double late = taper(passed), allowed = regime->rate * late * late;
         course->hurried |= allowed < rate;
         sum += adam_step(course->adam, smaller(rate, allowed), &random);
     }

@@ -208,6 +208,10 @@ static bool train(Trainer *trainer, TrainingReport *report) {
     if (!gather_objects(trainer) || !start_model(trainer, &report->resumed))
         return false;
     Kinematics *model = trainer->model;
+    const Ranks *ranks = trainer->context->ranks; // the first may have resumed
+    ranks_follow_first(ranks, model->network,
+                       (size_t)transformer_weights(NULL, NULL) * sizeof(float));
+    ranks_follow_first(ranks, &model->schedule, sizeof model->schedule);
     int count = report->object_count = trainer->corpus.object_count;
     int known_count = count <= MOST_KNOWN_MESHES ? count : 0;
     report->object_count += trainer->corpus.generated_count;
@@ -218,7 +222,7 @@ static bool train(Trainer *trainer, TrainingReport *report) {
                        model->network, &model->schedule))
         return false;
     report->cut_short = !model->schedule.finished;
-    for (int k = 0; k < known_count; k++) {
+    for (int k = 0; k < known_count && is_own_rank(ranks, 0); k++) {
         if (!learn_object(trainer, k))
             return false;
         report->cut_short |= !model->known[k].schedule.finished;

@@ -27,7 +27,7 @@ double order_statistic(double *values, size_t count, size_t rank) {
 }
 
 double quantile(double *values, size_t count, double share) {
-    return order_statistic(values, count, (size_t)(share * (double)(count - 1) + 0.5));
+    return order_statistic(values, count, quantile_place(count, share));
 }
 
 // Fisher's expansion about the normal quantile; within 1% from three degrees of freedom on.

@@ -4,6 +4,9 @@
 
 // The value that a `share` of them lie below, in linear time. Reorders them; none may be NaN.
 double quantile(double *values, size_t count, double share);
+static inline size_t quantile_place(size_t count, double share) {
+    return (size_t)(share * (double)(count - 1) + 0.5);
+}
 // The same by its rank, from 0.
 double order_statistic(double *values, size_t count, size_t rank);
 

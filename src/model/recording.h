@@ -48,6 +48,8 @@ typedef struct Recording {
     int trajectory_count;
     bool labelled; // it has a `trajectory` column or axis
     Provenance provenance;
+    bool is_share; // of one rank: the others' trajectories have only their first rows
+    int earlier;   // in a share: the trajectories of the fit's earlier recordings
 } Recording;
 
 // `recording.table`: a row of text cells for each trajectory.

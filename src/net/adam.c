@@ -38,21 +38,31 @@ HOT_LOOP static void update(const Adam *adam, float scale, float rate) {
     }
 }
 
+static void move_shard(Parcel *parcel, int shard, void *self) {
+    Adam *adam = self;
+    PARCEL_MOVE(parcel, adam->losses[shard]);
+    parcel_move(parcel, adam->slopes[shard], (size_t)adam->count * sizeof(float));
+}
+
 double adam_step(Adam *adam, double rate, Random *random) {
     enum { WARM_UP = 30 };
-    double losses[MOST_SHARDS], sum = 0;
+    double sum = 0;
+    Handover shards = {adam->shards, move_shard, .self = adam};
     uint64_t seed = random_bits(random);
     int threads = adam->threads < adam->shards ? adam->threads : adam->shards;
-#pragma omp parallel for num_threads(threads) if (threads > 1)
+#pragma omp parallel for num_threads(threads) schedule(dynamic) if (threads > 1)
     for (int k = 0; k < adam->shards; k++) {
+        if (!is_own_item(adam->ranks, &shards, k))
+            continue;
         Random own = random_stream(seed, (uint64_t)k);
         Trace trace = {&adam->scratch[k], adam->weights, .slopes = adam->slopes[k]};
         memset(trace.slopes, 0, (size_t)adam->count * sizeof(float));
         arena_release(trace.arena, (ArenaMark){0});
-        losses[k] = adam->loss(adam->problem, &trace, &own);
+        adam->losses[k] = adam->loss(adam->problem, k, &trace, &own);
     }
+    ranks_hand_over(adam->ranks, &shards, 0);
     for (int k = 0; k < adam->shards; k++) {
-        sum += losses[k];
+        sum += adam->losses[k];
         if (k > 0)
             cblas_saxpy(adam->count, 1, adam->slopes[k], 1, adam->slopes[0], 1);
     }

@@ -1,13 +1,14 @@
-// Adam (Kingma and Ba 2015) over a batch that is cut into a fixed number of shards. Threads take
-// shards, and slopes are summed in order, so results do not depend on the threads.
+// Adam (Kingma and Ba 2015) over a batch that is cut into a fixed number of shards. Ranks and
+// threads take shards, and slopes are summed in order, so results do not depend on either.
 #pragma once
 
+#include "base/ranks.h"
 #include "net/tensor.h"
 
 enum { MOST_SHARDS = 4 };
 
 // Runs one shard on the trace and pulls it. The loss is NaN when memory runs out.
-typedef double ShardLoss(const void *problem, Trace *trace, Random *random);
+typedef double ShardLoss(const void *problem, int shard, Trace *trace, Random *random);
 
 typedef struct {
     float *weights;
@@ -15,8 +16,10 @@ typedef struct {
     double decay; // of the weights, times the rate
     ShardLoss *loss;
     const void *problem;
+    const Ranks *ranks; // to which the shards are dealt; or NULL
 
     int steps;
+    double losses[MOST_SHARDS];
     float *mean, *square, *slopes[MOST_SHARDS];
     Arena scratch[MOST_SHARDS];
 } Adam;

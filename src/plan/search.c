@@ -35,6 +35,7 @@ typedef struct {
     const Task *task;
     const PlanOptions *options;
     Plan *plan;
+    const Ranks *ranks;
     uint64_t seed;
     double deadline;
     double stalled; // for all descents but the last
@@ -162,6 +163,17 @@ static void offer(const Search *search, const Candidate *candidate) {
     plan->outcome.goals = goals;
 }
 
+static void move_candidate(Parcel *parcel, int index, void *shared) {
+    Search *search = shared;
+    Candidate *candidate = &search->candidates[index];
+    GoalResult *goals = candidate->outcome.goals;
+    parcel_move(parcel, candidate->values, (size_t)search->task->rollout.size * sizeof(double));
+    parcel_move(parcel, goals, (size_t)search->task->goal_count * sizeof *goals);
+    PARCEL_MOVE(parcel, candidate->outcome);
+    PARCEL_MOVE(parcel, candidate->minimum);
+    candidate->outcome.goals = goals;
+}
+
 // Descends from the best so far as long as that helps.
 static void refine(Worker *worker, Search *search, double stalled) {
     Candidate *candidate = &search->candidates[0];
@@ -171,7 +183,9 @@ static void refine(Worker *worker, Search *search, double stalled) {
     for (int keeps_touch = 1; keeps_touch >= 0 && left > 0; keeps_touch--) {
         memcpy(candidate->values, search->plan->values,
                (size_t)search->task->rollout.size * sizeof(double));
-        descend(worker, search, left, stalled, keeps_touch, candidate);
+        if (is_own_rank(search->ranks, 0)) // one clock ends it
+            descend(worker, search, left, stalled, keeps_touch, candidate);
+        ranks_hand_over(search->ranks, &(Handover){1, move_candidate, .self = search}, 0);
         offer(search, candidate);
         left -= candidate->minimum.iterations;
         search->plan->converged = candidate->minimum.converged;
@@ -207,7 +221,8 @@ static bool scout_candidates(const Crew *crew, Search *search, int count) {
         search->candidates[k].outcome.loss = INFINITY;
         search->candidates[k].minimum.iterations = 0;
     }
-    bool in_time = crew_run(crew, count, scout, search);
+    bool in_time =
+        crew_spread(crew, &(Handover){count, move_candidate, .self = search}, scout, search);
     for (int k = 0; k < count; k++)
         offer(search, &search->candidates[k]);
     return in_time;
@@ -273,6 +288,10 @@ static void try_sample(Worker *worker, int index, void *shared) {
     search->samples[index] = (Sample){index, lacks, trial.outcome.loss, trial.outcome.impacts};
 }
 
+static void move_sample(Parcel *parcel, int index, void *shared) {
+    PARCEL_MOVE(parcel, ((Search *)shared)->samples[index]);
+}
+
 static int compare_samples(const void *left, const void *right) {
     const Sample *a = left, *b = right;
     if (a->lacks != b->lacks)
@@ -312,7 +331,8 @@ static void search_rounds(Context *context, const Crew *crew, Search *search) {
     Plan *plan = search->plan;
     for (int fruitless = 0; search->round < MOST_ROUNDS; search->round++) {
         if (!find_unmoved_goals(crew, search->task, plan) || !should_look_further(search) ||
-            !crew_run(crew, SAMPLES, try_sample, search))
+            !crew_spread(crew, &(Handover){SAMPLES, move_sample, .self = search}, try_sample,
+                         search))
             return;
         int count = (int)smaller(DESCENTS, search->options->starts - plan->starts);
         choose_candidates(search, count);
@@ -339,6 +359,7 @@ bool search_for_plan(Context *context, const Crew *crew, const Task *task,
     Search search = {.task = task,
                      .options = options,
                      .plan = plan,
+                     .ranks = crew->ranks,
                      .seed = context->seed,
                      .deadline = crew->deadline,
                      .stalled = task_costs_effort(task) ? EFFORT_STALL : ZERO_SEEKING_STALL,

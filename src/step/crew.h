@@ -3,6 +3,7 @@
 // that results are the same to the bit for any number of threads.
 #pragma once
 
+#include "base/ranks.h"
 #include "step/tangents.h"
 
 // The memory of reverse differentiation. A zeroed Sweep is ready.
@@ -28,6 +29,7 @@ typedef struct {
     Worker *workers;
     int count;
     double deadline; // on the clock of wall_seconds; infinity: none
+    const Ranks *ranks;
 } Crew;
 
 bool crew_create(const Context *context, const Scene *scene, int watch_count, Crew *crew);
@@ -35,8 +37,12 @@ void crew_free(Crew *crew);
 
 typedef void Job(Worker *worker, int item, void *shared);
 
-// False when items were left undone, since the deadline passed or memory ran out.
+// False when items were left undone, since the deadline passed or memory ran out. Every rank runs
+// every item, and all get the same answer.
 bool crew_run(const Crew *crew, int item_count, Job *job, void *shared);
+// The same, but a rank runs only its own items, and then hands their results over. With no
+// `move`, it is crew_run.
+bool crew_spread(const Crew *crew, const Handover *handover, Job *job, void *shared);
 bool crew_is_out_of_memory(const Crew *crew);
 
 // Both set an error and are false. The second makes the worker's error the caller's.

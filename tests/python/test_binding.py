@@ -27,7 +27,8 @@ IN_THE_JSON = """vv_fit_parameter_count vv_fit_parameter vv_fit_find_parameter v
     vv_plan_find_variable"""
 BEHIND_FILES = "vv_mesh_describe vv_is_poses_archive vv_poses_describe vv_poses_convert"
 BY_THE_VARIABLES = "vv_rollout_value_count"
-UNBOUND = f"{IN_THE_JSON} {BEHIND_FILES} {BY_THE_VARIABLES}".split()
+BY_THE_MPI_COMMAND = "vv_ranks vv_context_join vv_recording_keep_share"
+UNBOUND = f"{IN_THE_JSON} {BEHIND_FILES} {BY_THE_VARIABLES} {BY_THE_MPI_COMMAND}".split()
 
 PLAIN = {
     "bool": ctypes.c_bool,

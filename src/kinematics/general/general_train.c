@@ -10,9 +10,16 @@ static const int QUOTAS[LESSON_COUNT] = {
     [LEVEL_COMPONENTS] = 64, [LEVEL_PARTS] = 32, [LEVEL_PATCHES] = 1, [LESSON_GROUPS] = 44};
 enum { MOST_SHARD_SEAMS = 2 * (64 + MOST_SEAMS + 1) };
 
+// What one shard draws from: the lessons of its own viewings, which only its rank makes.
 typedef struct {
     Lesson *lessons[LESSON_COUNT];
     int counts[LESSON_COUNT];
+} Syllabus;
+
+typedef struct {
+    Syllabus shards[MOST_SHARDS];
+    int shard_count;
+    const Ranks *ranks;
     Arena *arenas; // [viewing]
     int viewing_count;
     bool hurried; // some viewings were skipped
@@ -53,22 +60,28 @@ static bool gather(Context *context, Arena *arena, const Corpus *corpus, double 
     course->arenas = ARENA_NEW(arena, Arena, total);
     Lesson *made = ARENA_NEW(arena, Lesson, (size_t)total * LESSON_COUNT);
     bool done = course->arenas && made;
-    for (int level = 0; level < LESSON_COUNT; level++)
-        done &= (course->lessons[level] = ARENA_TAKE(arena, Lesson, total)) != NULL;
+    int shards = course->shard_count;
+    for (int k = 0; k < shards * LESSON_COUNT; k++)
+        done &= (course->shards[k % shards].lessons[k / shards] =
+                     ARENA_TAKE(arena, Lesson, total / shards + 1)) != NULL;
     for (int first = 0; done && first < total; first = course->viewing_count) {
         int end = course->viewing_count = (int)smaller(total, first + VIEWINGS_AT_ONCE);
 #pragma omp parallel for schedule(dynamic) reduction(&& : done) num_threads(context_threads(context))
         for (int k = first; k < end; k++)
-            if (k == 0 || !is_past(context->stop, stop))
+            if (is_own_rank(course->ranks, ranks_deal(course->ranks, k % shards)) &&
+                (k < shards || !is_past(context->stop, stop)))
                 done = view_object(corpus, context->seed, k, &course->arenas[k],
                                    &made[k * LESSON_COUNT]) &&
                        done;
         course->hurried = is_past(context->stop, stop);
         context_progress(context, "studying the objects", (double)end / total);
     }
-    for (int k = 0; done && k < total * LESSON_COUNT; k++)
+    for (int k = 0; done && k < total * LESSON_COUNT; k++) {
+        Syllabus *own = &course->shards[k / LESSON_COUNT % shards];
         if (made[k].count)
-            course->lessons[k % LESSON_COUNT][course->counts[k % LESSON_COUNT]++] = made[k];
+            own->lessons[k % LESSON_COUNT][own->counts[k % LESSON_COUNT]++] = made[k];
+    }
+    course->hurried = ranks_any(course->ranks, course->hurried);
     return done || FAIL_MEMORY(context);
 }
 
@@ -81,9 +94,9 @@ typedef struct {
     KeyRange *ranges;
 } Batch;
 
-static void add_lessons(const Course *course, int level, Random *random, Batch *batch) {
-    for (int end = batch->count + QUOTAS[level]; course->counts[level] && batch->count < end;) {
-        const Lesson *lesson = &course->lessons[level][random_below(random, course->counts[level])];
+static void add_lessons(const Syllabus *own, int level, Random *random, Batch *batch) {
+    for (int end = batch->count + QUOTAS[level]; own->counts[level] && batch->count < end;) {
+        const Lesson *lesson = &own->lessons[level][random_below(random, own->counts[level])];
         KeyRange range = {batch->count, lesson->count};
         int pose = random_below(random, LESSON_POSES);
         for (int k = 0; k < lesson->count; k++, batch->count++) {
@@ -98,12 +111,12 @@ static void add_lessons(const Course *course, int level, Random *random, Batch *
 }
 
 // The mean loss over two kinds of lesson.
-static double teach(const Course *course, int first, int second, Trace *trace, Random *random) {
+static double teach(const Syllabus *own, int first, int second, Trace *trace, Random *random) {
     Batch batch = {.ranges = ARENA_TAKE(trace->arena, KeyRange, MOST_SHARD_SEAMS)};
     if (!batch.ranges)
         return NAN;
-    add_lessons(course, first, random, &batch);
-    add_lessons(course, second, random, &batch);
+    add_lessons(own, first, random, &batch);
+    add_lessons(own, second, random, &batch);
     Tokens tokens = {
         batch.count, batch.views, batch.ranges, batch.twists[0], first != LEVEL_COMPONENTS, random};
     Heads heads;
@@ -117,9 +130,10 @@ static double teach(const Course *course, int first, int second, Trace *trace, R
     return loss / batch.count;
 }
 
-static double shard_loss(const void *course, Trace *trace, Random *random) {
-    double loss = teach(course, LEVEL_COMPONENTS, LESSON_GROUPS, trace, random);
-    loss += teach(course, LEVEL_PARTS, LEVEL_PATCHES, trace, random);
+static double shard_loss(const void *course, int shard, Trace *trace, Random *random) {
+    const Syllabus *own = &((const Course *)course)->shards[shard];
+    double loss = teach(own, LEVEL_COMPONENTS, LESSON_GROUPS, trace, random);
+    loss += teach(own, LEVEL_PARTS, LEVEL_PATCHES, trace, random);
     trace_pull(trace);
     return loss;
 }
@@ -127,15 +141,18 @@ static double shard_loss(const void *course, Trace *trace, Random *random) {
 bool general_train(Context *context, const Corpus *corpus, const Stint *stint, bool is_fresh,
                    float *network, Schedule *schedule) {
     Arena arena = {0};
-    Course course = {0};
     int shards = corpus->generated_count + own_viewings(corpus) < 200 ? 1 : MOST_SHARDS;
+    if (shards == 1 && !is_own_rank(context->ranks, 0))
+        return true;
+    Course course = {.shard_count = shards, .ranks = shards > 1 ? context->ranks : NULL};
     Adam adam = {network,
                  transformer_weights(NULL, NULL),
                  shards,
                  context_threads(context),
                  0.05,
                  shard_loss,
-                 .problem = &course};
+                 .problem = &course,
+                 .ranks = course.ranks};
     bool done = gather(context, &arena, corpus, stint->deadline, &course) &&
                 (adam_start(&arena, &adam) || FAIL_MEMORY(context));
     // More passes over the same lessons would only learn them by heart.

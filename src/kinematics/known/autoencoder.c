@@ -105,7 +105,8 @@ static double add_row_loss(const Tensor *wanted, Tensor *made, int row, double w
     return sqrt(square);
 }
 
-static double shard_loss(const void *data, Trace *trace, Random *random) {
+static double shard_loss(const void *data, int shard, Trace *trace, Random *random) {
+    (void)shard;
     const Problem *problem = data;
     const KnownMesh *known = problem->known;
     int modes = known->modes, count = known->component_count, kept[SHARD_ROWS];
@@ -192,8 +193,7 @@ bool autoencoder_train(Context *context, Arena *arena, const Components *compone
         known->code_count = frames;
         known->network = ARENA_NEW(arena, float, size);
         known->codes = ARENA_NEW(arena, double, frames * known->modes);
-        if (!known->network || !known->codes ||
-            !gentle_fit(components, known, &is_gentle))
+        if (!known->network || !known->codes || !gentle_fit(components, known, &is_gentle))
             return FAIL_MEMORY(context);
         known->schedule.finished = is_gentle;
         if (is_gentle)
@@ -210,8 +210,8 @@ bool autoencoder_train(Context *context, Arena *arena, const Components *compone
     Random random = random_stream(context->seed, UINT64_MAX);
     // One thread: a step is so short that others would mostly wait.
     Adam adam = {known->network, size, 2, 1, 0.01, shard_loss, .problem = &problem};
-    bool done = (problem.neighbors && distances &&
-                 adam_start(&own, &adam) && find_codes(&problem, is_new ? &random : NULL)) ||
+    bool done = (problem.neighbors && distances && adam_start(&own, &adam) &&
+                 find_codes(&problem, is_new ? &random : NULL)) ||
                 FAIL_MEMORY(context);
     for (int frame = 0; done && frame < frames; frame++)
         find_neighbors(components, frame, problem.neighbor_count, distances,
