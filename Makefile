@@ -1,5 +1,5 @@
 # A front for CMake. Each target first installs the Debian packages that it lacks.
-#   make            build/visviva, build/libvisviva.so and the examples
+#   make            build/visviva, build/libvisviva.so, the examples and, with MPI, build/visviva-mpi
 #   make demo       learns a tossed box from a noisy recording
 #   make install    the command, library, header, manual page and package files, under PREFIX
 #   make wheel      a Python wheel that needs no compiler, in build/wheel
@@ -27,6 +27,7 @@ export VENV := $(abspath $(VENV))
 BUILD_PACKAGES = gcc libc6-dev cmake ninja-build pkg-config libyaml-dev libjansson-dev \
 	libcsv-dev libzip-dev libopenblas-pthread-dev liblapacke-dev libcmocka-dev \
 	libassimp-dev libqhull-dev libexpat1-dev libpng-dev libssl-dev libjs-three ffmpeg
+MPI_PACKAGES = libopenmpi-dev openmpi-bin
 SANITIZE_PACKAGES = libasan8 libubsan1
 FUZZ_PACKAGES = clang libclang-rt-dev libomp-dev python3
 LINT_PACKAGES = clang-format clang-tidy libomp-dev
@@ -38,6 +39,7 @@ CTEST = ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-te
 PYTEST = VISVIVA_BUILD=$(abspath $(BUILD)) $(VENV)/bin/python -m pytest
 PYTHON_TESTS = tests/python $(wildcard tests/browser)
 
+.PHONY: configure-mpi
 .PHONY: all configure demo install wheel test test-c test-python test-full sanitize lint venv bench bench-soft bench-peers builtin clean
 .NOTPARALLEL: # they share one build folder, and Ninja is parallel
 
@@ -48,11 +50,15 @@ configure:
 	@scripts/install-packages $(BUILD_PACKAGES)
 	@cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING $(CMAKE_FLAGS) >/dev/null
 
+configure-mpi:
+	@scripts/install-packages $(MPI_PACKAGES)
+	@$(MAKE) --no-print-directory configure
+
 demo: all
 	@examples/tosses/demo $(BUILD)
 
 install: configure
-	@$(COMPILE) visviva library manual_page
+	@$(COMPILE) all
 	@cmake --install $(BUILD) --prefix "$$(realpath --canonicalize-missing $(PREFIX))"
 	@[ -n "$(DESTDIR)" ] || [ ! -w /etc/ld.so.cache ] || /sbin/ldconfig
 
@@ -67,8 +73,8 @@ test-c: configure
 	@$(COMPILE) $(or $(ONLY),quick_tests)
 	@$(CTEST) $(if $(ONLY),--tests-regex '^$(ONLY)$$',--label-regex quick_tests)
 
-test-python: configure
-	@$(COMPILE) library visviva examples
+test-python: configure-mpi
+	@$(COMPILE) library visviva visviva-mpi examples
 	@scripts/install-packages $(TEST_PACKAGES)
 	@scripts/python-environment $(VENV) test
 	@$(PYTEST) $(or $(ONLY),$(PYTHON_TESTS))
@@ -95,7 +101,7 @@ fuzz:
 	@cmake --build $(BUILD)/fuzz --parallel $(JOBS) --target fuzzer
 	@python3 tests/fuzz/run.py $(BUILD)/fuzz $(FUZZ_SECONDS) $(ONLY)
 
-lint: configure
+lint: configure-mpi
 	@scripts/install-packages $(LINT_PACKAGES)
 	@scripts/python-environment $(VENV) lint
 	@scripts/lint $(BUILD) $(FILES)

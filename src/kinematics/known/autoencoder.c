@@ -105,7 +105,8 @@ static double add_row_loss(const Tensor *wanted, Tensor *made, int row, double w
     return sqrt(square);
 }
 
-static double shard_loss(const void *data, Trace *trace, Random *random) {
+static double shard_loss(const void *data, int shard, Trace *trace, Random *random) {
+    (void)shard;
     const Problem *problem = data;
     const KnownMesh *known = problem->known;
     int modes = known->modes, count = known->component_count, kept[SHARD_ROWS];
