@@ -25,6 +25,7 @@ typedef enum {
     FLAG_OBSERVE,
     FLAG_SAMPLES,
     FLAG_UNCERTAINTY,
+    FLAG_RESUME,
     FLAG_SCENE,
     FLAG_ORIGINAL,
     FLAG_ITERATIONS,
@@ -50,7 +51,7 @@ typedef struct {
     const char *report, *format, *size, *image, *original;
     double duration, rate, time_limit, observe, samples, iterations, starts, modes, generated,
         count;
-    bool energy, uncertainty, unordered, json, quiet, help;
+    bool energy, uncertainty, resume, unordered, json, quiet, help;
     vv_context_options context;
     vv_read_options reading;
 } Arguments;
@@ -67,7 +68,9 @@ typedef struct {
     size_t recording_count;
     json_t *result, *warnings;
     vv_status status;
+    bool interrupted; // its search was, by a signal
     Progress progress;
+    vv_ranks ranks;
 } Run;
 
 struct Command {
@@ -77,6 +80,7 @@ struct Command {
     const struct argp_option *flags;
     Flag required[2];
     int least_files, most_files;
+    bool spreads;                        // over ranks; any other command is the first rank's alone
     bool (*run)(Run *run);               // sets run->result
     void (*print)(const json_t *result); // for a person
 };
@@ -84,6 +88,11 @@ struct Command {
 extern const Command COMMAND_VIEW, COMMAND_RENDER;
 extern const Command COMMAND_SIMULATE, COMMAND_FIT, COMMAND_PREDICT, COMMAND_SCORE, COMMAND_PLAN,
     COMMAND_SHOW, COMMAND_CONVERT, COMMAND_TRAIN, COMMAND_POSE, COMMAND_SAMPLE;
+
+// It alone prints and writes.
+static inline bool run_is_first(const Run *run) {
+    return run->ranks.rank == 0;
+}
 
 static inline double given_or(double given, double otherwise) {
     return isnan(given) ? otherwise : given;

@@ -81,6 +81,8 @@ vv_status vv_scene_parse(vv_context *context, const char *text, const char *path
 // `original` is NULL, that URDF or MJCF is written again, with the scene's numbers in it.
 vv_status vv_scene_write(vv_context *context, const vv_scene *scene, const char *original,
                          const char *path);
+// Refuses, as an output, any file that the scene names: a mesh, its table, its weights and so on.
+vv_status vv_scene_check_output(vv_context *context, const vv_scene *scene, const char *path);
 vv_status vv_scene_describe(vv_context *context, const vv_scene *scene, char **json);
 void vv_scene_free(vv_scene *scene);
 // What a scene would understand from an OBJ, STL, PLY or glTF file.
@@ -198,6 +200,10 @@ typedef struct {
     size_t size;
     double time_limit;   // s of wall time, after which the best result so far is returned
     int64_t uncertainty; // not 0: also measures how forecasts scatter, for sampled predictions
+    // Where the fit will be written; or NULL. For NAME.yaml the values so far are kept in
+    // NAME.checkpoint.yaml, until vv_fit_write writes NAME.yaml.
+    const char *output;
+    int64_t resume; // not 0: starts from that checkpoint's values, or else from the output's
 } vv_fit_options;
 #define VV_FIT_DEFAULTS ((vv_fit_options){.size = sizeof(vv_fit_options), .time_limit = INFINITY})
 
@@ -277,6 +283,28 @@ typedef struct {
 // Video and `image` need the program ffmpeg.
 vv_status vv_render(vv_context *context, const vv_scene *scene, const vv_recording *recording,
                     const char *path, const vv_render_options *options, char **json);
+
+// ---- Several processes ----
+
+// How processes on one kind of processor reach each other; visviva-mpi fills this from MPI.
+typedef struct {
+    size_t size;
+    int rank, count; // this process, from 0; and all of them
+    // Gives every rank's bytes, one after another by rank, which must hold until the next call.
+    const void *(*gather)(void *self, const void *bytes, size_t size);
+    // Ends the job, and does not return. Nor may `gather`, once a call has failed on another rank.
+    void (*quit)(void *self, const char *reason);
+    void *self;
+} vv_ranks;
+#define VV_RANKS_DEFAULTS ((vv_ranks){.size = sizeof(vv_ranks), .count = 1})
+
+// From now on every rank must make the same calls to vv_fit_scene, vv_plan_... and
+// vv_kinematics_train, which share out the work. Only the first rank's result counts.
+vv_status vv_context_join(vv_context *context, const vv_ranks *ranks);
+// Where the scene's fit allows it, drops the rows that other ranks will hold. The recording then
+// serves only vv_fit_scene, without `uncertainty`, after recordings with `earlier` trajectories.
+vv_status vv_recording_keep_share(vv_context *context, vv_recording *recording,
+                                  const vv_scene *scene, size_t earlier);
 
 // ---- Gradients ----
 

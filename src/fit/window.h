@@ -23,7 +23,8 @@ typedef struct {
     bool holds_unmeasured; // freedoms that no column bears on stay as the scene writes them
     int hasty_rows;        // where the noise is coarse, a window of fewer rows takes long steps
     Crew crew;
-    struct History *history; // NULL, when only states are estimated
+    struct History *history;         // NULL, when only states are estimated
+    struct Checkpoints *checkpoints; // or NULL
 } Estimate;
 
 typedef struct {
@@ -40,6 +41,7 @@ typedef struct {
     // The Gauss-Newton model of the cost, 2 gradient . d + d' curvature d, over its freedoms and
     // then the free numbers' coordinates.
     double *gradient, *curvature;
+    bool *feels;    // [free number]: its curvature is over 1
     int fades_from; // rows after this many count ever less; 0: all count alike
 } Window;
 
@@ -66,6 +68,7 @@ static inline bool has_free_start(const Estimate *estimate, const Window *window
     return !window->pinned && estimate->freedom_count;
 }
 
+// That of a run that is away has no start state and no model.
 bool window_create(Arena *arena, const Estimate *estimate, Run *run, int first, int count,
                    Window *window);
 // Everything but the memory that it points to.
