@@ -8,7 +8,7 @@
 #include "support/check.h"
 #include "support/motion.h"
 
-enum { MOST_BODIES = 6, STRETCHES = 5 };
+enum { MOST_BODIES = 7, STRETCHES = 5 };
 
 typedef struct {
     int first, count;
@@ -230,6 +230,23 @@ static void test_hinges_with_limits_and_losses(void **state) {
         "0.01~0.05}\n");
 }
 
+// The last joint names the body that it carries first.
+static void test_a_branched_tree_of_hinges_and_sliders(void **state) {
+    check_pattern(
+        state, 0.5, 1e-6,
+        "gravity: 9~10\nbodies:\n  base: {fixed: true, position: [0, 0~0.1, 1], orientation: [1, "
+        "0.1~0.2, 0, 0]}\n"
+        "  a: {mass: 1~2, inertia: [0.02~0.03, 0.02~0.03, 0.02], center: [0~0.1, 0, -0.2]}\n"
+        "  b: {mass: 0.5~1, inertia: 0.01~0.02, center: [0, 0~0.1, -0.15]}\n"
+        "  c: {mass: 0.5~1, inertia: [0.01, 0.012, 0.015], center: [0.1~0.2, 0, 0]}\njoints:\n"
+        "  j: {kind: hinge, between: [base, a], axis: [0~0.3, 1, 0], angle: 1~2, rate: -1~1,\n"
+        "      damping: 0.01~0.1, armature: 0.01~0.02}\n"
+        "  k: {kind: slider, between: [a, b], at: [[0, 0, -0.4], [0, 0, 0~0.1]], axis: [1, 1, "
+        "0~0.3],\n      offset: 0~0.1, rate: -1~1, damping: 1~2}\n"
+        "  l: {kind: hinge, between: [c, a], at: [[0, 0.1, 0], [0.1~0.2, 0, 0]], axis: [1, 0, 1],\n"
+        "      orientation: [1, 0, 0.2~0.4, 0], angle: 0~1, rate: 4~6}\n");
+}
+
 static void test_a_pendulum_on_a_cart_that_hits_a_floor(void **state) {
     check_pattern(state, 0.5, 1e-3,
                   ON_A_FLOOR_2D "  cart: {mass: 1~2}\n"
@@ -330,6 +347,7 @@ int main(int count, char **arguments) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_prestate(test_springs_drag_and_tumbling, &seeds),
         cmocka_unit_test_prestate(test_hinges_with_limits_and_losses, &seeds),
+        cmocka_unit_test_prestate(test_a_branched_tree_of_hinges_and_sliders, &seeds),
         cmocka_unit_test_prestate(test_a_pendulum_on_a_cart_that_hits_a_floor, &seeds),
         cmocka_unit_test_prestate(test_a_bouncing_ball, &seeds),
         cmocka_unit_test_prestate(test_disks_that_collide, &seeds),

@@ -174,6 +174,41 @@ static void test_a_chaotic_pendulum_keeps_its_energy(void **state) {
     close_ledger(run, 0.01); // of 28 J
 }
 
+// Limits that are never reached leave the same mechanism to constraint rows.
+static void test_a_tree_moves_in_its_own_coordinates_as_by_constraint_rows(void **state) {
+    (void)state;
+    static const char *const COLUMNS[] = {
+        "j.angle", "k.offset", "l.rate", "b.x", "c.qy", "c.vz", "energy.work", "energy.dissipated"};
+    Recording *runs[2];
+    for (int k = 0; k < 2; k++) {
+        Text text = {0};
+        text_add(&text,
+                 "%sbodies:\n  a: {mass: 2, inertia: [0.03, 0.025, 0.02], center: [0.1, 0, -0.2]}\n"
+                 "  b: {inertia: 0.02, center: [0, 0.1, -0.15]}\n"
+                 "  c: {mass: 0.5, inertia: [0.01, 0.012, 0.015], center: [0.2, 0, 0]}\njoints:\n"
+                 "  j: {kind: hinge, between: [world, a], axis: [0.3, 1, 0], angle: 2, "
+                 "armature: 0.02}\n"
+                 "  l: {kind: hinge, between: [c, a], at: [[0, 0.1, 0], [0.1, 0, 0]], axis: [1, 0, "
+                 "1],\n      orientation: [1, 0, 0.3, 0], rate: 9}\n"
+                 "  k: {kind: slider, between: [a, b], axis: [1, 1, 0.2], rate: 1, damping: 2%s}\n",
+                 k ? "step: 0.0002\n" : "", k ? ", limits: [-50, 50]" : "");
+        runs[k] =
+            simulate_with_inputs(1, text.chars, "t,j.torque,k.force,b.fy,c.tz\n0,1,2,3,0.1\n");
+    }
+    for (size_t k = 0; k < sizeof COLUMNS / sizeof *COLUMNS; k++)
+        assert_near(final_value(runs[0], COLUMNS[k]), final_value(runs[1], COLUMNS[k]), 1e-4);
+    close_ledger(runs[0], 1e-6);
+    close_ledger(runs[1], 1e-3);
+}
+
+// It creeps at torque / damping, a million times as slowly as its rate settles.
+static void test_heavy_damping_needs_no_short_steps(void **state) {
+    (void)state;
+    Recording *run = simulate_with_inputs(100, ROTOR "damping: 1e6}", "t,axle.torque\n0,1e4\n");
+    assert_near(final_value(run, "axle.angle"), 1, 1e-3);
+    recording_free(run);
+}
+
 static void assert_refused(const char *scene, const char *part) {
     Context context = {0};
     Scene *parsed = scene_parse(&context, scene, "scene.yaml");
@@ -212,6 +247,8 @@ int main(void) {
         cmocka_unit_test(test_a_parallelogram_stays_closed),
         cmocka_unit_test(test_a_chain_with_bend_limits_hits_a_floor_and_gains_no_energy),
         cmocka_unit_test(test_a_chaotic_pendulum_keeps_its_energy),
+        cmocka_unit_test(test_a_tree_moves_in_its_own_coordinates_as_by_constraint_rows),
+        cmocka_unit_test(test_heavy_damping_needs_no_short_steps),
         cmocka_unit_test(test_impossible_joints_are_refused),
     };
     return cmocka_run_group_tests(tests, enter_temporary_folder, leave_temporary_folder);

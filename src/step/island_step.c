@@ -1,5 +1,6 @@
 // Takes one island through a step, in substeps that end at events.
 #include "step/joint_rows.h"
+#include "step/tree/tree.h"
 
 // A rebound is dropped when the applied forces would undo it within this share of a substep.
 static const double SLOW_SHARE = 0.05;
@@ -214,6 +215,12 @@ bool step_island(Context *context, Simulation *simulation, const Island *island,
                     .longest = simulation_longest_step(simulation)};
     if (!recall_memories(&step))
         return FAIL_MEMORY(context);
+    if (island->joint_count && step_tree(&step, duration)) {
+        step.pressing = vec3_length(step.model->gravity.value);
+        problem_clear(&workspace->second);
+        count_stillness(&step);
+        return check_bodies(context, &step);
+    }
     bool hit = false;
     for (Real left = real(duration); left.value > 0 || hit;) {
         step.pile |= count_loaded_contacts(&step) > PILE_CONTACTS || step.impacts > PILE_IMPACTS;
