@@ -218,6 +218,29 @@ static void adjoints_agree_with_differences(void **state) {
     }
 }
 
+// Its own forces are held over several substeps of its contacts.
+static void a_lone_body_on_the_floor_has_the_right_gradient(void **state) {
+    (void)state;
+    Probe *probe = probe_create(
+        "contact: {friction: {fit: 0.4}}\nmaterials: {m: " ELASTIC "}\n" ON_A_FLOOR
+        "  a: {kind: soft, material: m, shape: {box: 0.1}, nodes: 27, mass: {fit: 0.4},\n"
+        "      position: [0, 0, 0.06], orientation: [1, 0.03, 0.05, 0], velocity: [0.3, 0.1, "
+        "-0.5]}",
+        0.1, 20,
+        NAMES("materials.m.young", "materials.m.damping", "a.velocity", "contact.friction",
+              "bodies.a.mass"),
+        NAMES("a.x", "a.vz", "a.qy"));
+    for (size_t cell = 0; cell < probe->rows * probe->columns; cell++)
+        probe->adjoints[cell] = 1;
+    probe_pull(probe);
+    for (size_t i = 0; i < probe->size; i++) {
+        double scale = fabs(probe->values[i]);
+        double expected = scale * probe_difference(probe, i, 1e-7 * scale);
+        assert_near(scale * probe->gradient[i], expected, 1e-4 * (fabs(expected) + 0.01));
+    }
+    probe_free(probe);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_force_is_the_slope_of_the_energy_and_damping_only_takes),
@@ -225,6 +248,7 @@ int main(void) {
         cmocka_unit_test(tangents_agree_with_differences),
         cmocka_unit_test(the_gradient_by_weights_agrees_with_differences),
         cmocka_unit_test(adjoints_agree_with_differences),
+        cmocka_unit_test(a_lone_body_on_the_floor_has_the_right_gradient),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -16,6 +16,9 @@ enum { MOST_EASINGS = 7 };
 // of a light contact, and of the bound on all of a node's contacts.
 static const double MODE_ANGLE = 0.8, CONTACT_ANGLE = 0.4, CROWD_ANGLE = 0.6;
 
+// Of the fastest mode's frequency: with less decay, what held forces stir up in it would build up.
+static const double HELD_DECAY = 0.2;
+
 // Either of the last two for a latent body: in motion, and at rest, where only stability matters.
 // It is halfway at this share of the speed of a fall through one spacing.
 static const double LATENT_ANGLE = 0.35, RESTING_ANGLE = 0.9, RESTING_SPEED = 0.1;
@@ -87,12 +90,47 @@ double damping_share(const Simulation *simulation, const Tissue *tissue, double 
     return share;
 }
 
-double explicit_pace(const Simulation *simulation, const Tissue *tissue) {
-    double growth = growth_of(simulation, tissue), share = pow(SHARE_RATIO, MOST_EASINGS);
+static double pace_at_share(const Simulation *simulation, const Tissue *tissue, double share) {
+    double growth = growth_of(simulation, tissue);
     double frequency = growth * tissue->frequency,
            decay = growth * tissue->decay * share / (2 - share);
     double square = frequency * frequency + contact_square(simulation, tissue);
     return larger((decay + sqrt(decay * decay + STABLE * square)) / STABLE, frequency / MODE_ANGLE);
+}
+
+double explicit_pace(const Simulation *simulation, const Tissue *tissue) {
+    return pace_at_share(simulation, tissue, pow(SHARE_RATIO, MOST_EASINGS));
+}
+
+// Its contacts are cheap beside its own forces, and there is no angular momentum to keep.
+const Tissue *lone_tissue(const Model *model) {
+    const Tissue *lone = NULL;
+    bool has_ground = false;
+    for (int b = 0; b < model->scene->body_count; b++) {
+        const Body *body = &model->bodies[b];
+        if (body->absent)
+            continue;
+        if (model->scene->bodies[b].soft ? lone != NULL : body->motion != MOTION_FIXED)
+            return NULL;
+        if (model->scene->bodies[b].soft)
+            lone = model_tissue(model, b);
+        else
+            has_ground |= body->part_count > 0;
+    }
+    return has_ground ? lone : NULL;
+}
+
+static double travel_pace(const Simulation *simulation) {
+    const SoftState *soft = &simulation->state.soft;
+    return 2 * soft->speed /
+           ((soft->is_near ? NEAR_TRAVEL : FAR_TRAVEL) * nearby_margin(simulation->model));
+}
+
+double holding_pace(const Simulation *simulation, const Tissue *tissue) {
+    if (tissue->latent || tissue->soft->route == ROUTE_IMPLICIT ||
+        !(tissue->decay > HELD_DECAY * tissue->frequency))
+        return INFINITY;
+    return larger(pace_at_share(simulation, tissue, 1), travel_pace(simulation));
 }
 
 static double implicit_pace(const Simulation *simulation, const Tissue *tissue) {
@@ -161,9 +199,7 @@ double soft_pace(Simulation *simulation, const SoftBody **hastiest) {
     if (simulation->workspace->soft->touched)
         pace = larger(larger(latent_terms_pace(simulation), latent_joints_pace(simulation)), pace);
     if (has_contacts(model->scene))
-        pace = larger(2 * soft->speed /
-                          ((soft->is_near ? NEAR_TRAVEL : FAR_TRAVEL) * nearby_margin(model)),
-                      pace);
+        pace = larger(travel_pace(simulation), pace);
     soft->pace =
         larger(soft->struggles ? 2 * soft->pace
                                : smaller(soft->pace / (1 + soft->step / PACE_MEMORY), 4 * pace),

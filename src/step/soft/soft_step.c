@@ -5,6 +5,13 @@
 static const double SHORTEST_STEP = 1e-8; // s
 static const double ARRIVAL_WEIGHT = 8;   // holds the ledger to about half a percent
 static const double LEAST_IMMINENT = 0.005, MOST_IMMINENT = 0.3; // of the contact margin
+static const double WORTH_HOLDING = 1.5; // substeps for one finding of a body's own forces
+
+// A body's own forces, found once for several substeps of its contacts.
+typedef struct {
+    double until;          // s
+    Vectors accelerations; // in spare[1]; for the ledger, their damping is in spare[0]
+} Hold;
 
 typedef struct {
     Simulation *simulation;
@@ -12,6 +19,7 @@ typedef struct {
     Tape *tape;
     const Model *model;
     double h;
+    Hold hold;
 } SoftSubstep;
 
 static Nodes nodes_of_tissue(const SoftSubstep *step, const Tissue *tissue) {
@@ -49,14 +57,58 @@ HOT_LOOP static void kick_from_outside(const SoftSubstep *step, const Tissue *ti
 }
 
 // A kick's damping is what its force would lack at rest.
-static void note_damping(const SoftSubstep *step, const Tissue *tissue, Nodes own) {
+static void note_damping(const SoftSubstep *step, const Tissue *tissue, Nodes own, double duration,
+                         Vec3 *all) {
     const TissueScratch *scratch = tissue->scratch;
-    Vec3 *losses = &step->work->node_losses[tissue->soft->first_node];
+    Vec3 *losses = &all[tissue->soft->first_node];
     memset(scratch->vectors[0], 0, (size_t)own.positions.count * sizeof(Vec3));
     tissue_quick_force(tissue, (NodeMotion){own.positions.values, scratch->vectors[0]},
                        step->simulation->threads, scratch->sums[1]);
     for (int i = 0; i < own.positions.count; i++)
-        losses[i] = vec3_scale(step->h, quad_vector(scratch->sums[0][i] - scratch->sums[1][i]));
+        losses[i] = vec3_scale(duration, quad_vector(scratch->sums[0][i] - scratch->sums[1][i]));
+}
+
+static bool is_holding(const SoftSubstep *step) {
+    return step->simulation->state.time < step->hold.until;
+}
+
+// The forces are those of one long substep, which this is while nothing touches. Spread evenly
+// over the short ones, they ask no more of friction than they should.
+static void hold_forces(SoftSubstep *step, double pace, double until) {
+    Simulation *simulation = step->simulation;
+    const Tissue *tissue = lone_tissue(step->model);
+    double own_pace = tissue ? holding_pace(simulation, tissue) : INFINITY;
+    double left = until - simulation->state.time;
+    if (!(own_pace < pace / WORTH_HOLDING && left * pace > WORTH_HOLDING))
+        return;
+    double count = larger(ceil(left * own_pace * (1 - 1e-6)), 1), span = left / count;
+    Nodes own = nodes_of_tissue(step, tissue), ahead = own;
+    Vectors *held = &step->hold.accelerations;
+    if (!held->count)
+        *held =
+            (Vectors){memset(step->work->spare[1], 0, own.velocities.count * sizeof(Vec3)),
+                      tape_slots(step->tape, true, 3 * own.velocities.count), own.velocities.count};
+    else
+        vectors_add(step->tape, *held, -1, *held);
+    ahead.velocities = *held;
+    vectors_add(step->tape, own.positions, span / 2, own.velocities);
+    vectors_blend(step->tape, own.seen, 1, own.velocities);
+    *stiffening_of(step, tissue) = explicit_kick(step->tape, tissue, ahead, 1, simulation->threads);
+    if (simulation->keeps_ledger)
+        note_damping(step, tissue, own, 1, step->work->spare[0]);
+    vectors_add(step->tape, own.positions, -span / 2, own.velocities);
+    step->hold.until = count > 1 ? simulation->state.time + span : until;
+}
+
+static void begin_held_body(const SoftSubstep *step, const Tissue *tissue, SoftTurn *turn) {
+    Nodes own = nodes_of_tissue(step, tissue);
+    int first = tissue->soft->first_node;
+    turn->is_implicit = false;
+    vectors_add(step->tape, own.positions, step->h / 2, own.velocities);
+    vectors_add(step->tape, own.velocities, step->h, step->hold.accelerations);
+    for (int i = first; step->simulation->keeps_ledger && i < first + own.positions.count; i++)
+        step->work->node_losses[i] = vec3_scale(step->h, step->work->spare[0][i]);
+    kick_from_outside(step, tissue);
 }
 
 static void begin_body(const SoftSubstep *step, const Tissue *tissue, SoftTurn *turn) {
@@ -81,7 +133,7 @@ static void begin_body(const SoftSubstep *step, const Tissue *tissue, SoftTurn *
         *stiffening_of(step, tissue) =
             explicit_kick(step->tape, tissue, own, step->h, step->simulation->threads);
         if (books)
-            note_damping(step, tissue, own);
+            note_damping(step, tissue, own, step->h, step->work->node_losses);
     }
     kick_from_outside(step, tissue);
 }
@@ -266,7 +318,8 @@ static bool take_substep(Context *context, const SoftSubstep *step, double end) 
         open_ledger(step);
     for (int k = 0; k < count; k++)
         if (!tissue_is_absent(step->model, &tissues[k]))
-            begin_body(step, &tissues[k], &step->work->turns[k]);
+            (is_holding(step) ? begin_held_body : begin_body)(step, &tissues[k],
+                                                              &step->work->turns[k]);
     if (!kick_by_contacts(step))
         return FAIL_MEMORY(context);
     for (int k = 0; k < count; k++)
@@ -325,18 +378,21 @@ static bool look_around(Simulation *simulation) {
 bool step_soft(Context *context, Simulation *simulation, double until) {
     State *state = &simulation->state;
     SoftSubstep step = {simulation, simulation->workspace->soft, simulation->tape,
-                        simulation->model, 0};
+                        simulation->model, .hold.until = -INFINITY};
     if (!state->soft.step_count && !look_around(simulation))
         return FAIL_MEMORY(context);
     while (state->time < until) {
         const SoftBody *hastiest = simulation->model->scene->softs;
         state->soft.speed = fastest_surface(simulation);
-        double pace = soft_pace(simulation, &hastiest), left = until - state->time;
+        double pace = soft_pace(simulation, &hastiest);
+        if (!is_holding(&step))
+            hold_forces(&step, pace, until);
+        double end = is_holding(&step) ? step.hold.until : until, left = end - state->time;
         double count = ceil(left * pace * (1 - 1e-6));
         step.h = count > 1 ? left / count : left;
         if (!(pace < 1 / SHORTEST_STEP) || state->time + step.h == state->time)
             return fail_diverged(context, simulation, hastiest);
-        if (!take_substep(context, &step, count > 1 ? state->time + step.h : until))
+        if (!take_substep(context, &step, count > 1 ? state->time + step.h : end))
             return false;
     }
     latent_catch_up(simulation);

@@ -73,6 +73,11 @@ bool step_soft(Context *context, Simulation *simulation, double until);
 double soft_pace(Simulation *simulation, const SoftBody **hastiest);
 double explicit_pace(const Simulation *simulation, const Tissue *tissue);
 
+// The only soft body of a scene whose other shapes are fixed, and which has some; or NULL.
+const Tissue *lone_tissue(const Model *model);
+// How often a second its own forces must be found, if they are held in between; or infinity.
+double holding_pace(const Simulation *simulation, const Tissue *tissue);
+
 // The share of the way to the true velocities that those which damping sees may go in one step.
 double damping_share(const Simulation *simulation, const Tissue *tissue, double h);
 
