@@ -64,7 +64,7 @@ def energy_error(angles: Array, rates: Array) -> float:
 def runner(name: str, swing: Callable[[], tuple[Array, Array]]) -> Runner:
     def run() -> Lap:
         seconds, swings = timed(lambda: [swing() for _ in range(REPEATS)])
-        return Lap(seconds / REPEATS, f"energy off by {energy_error(*swings[-1]):.3%} at worst")
+        return Lap(seconds / REPEATS, f"energy off by {energy_error(*swings[-1]):.1e} at worst")
 
     return Runner(name, run)
 

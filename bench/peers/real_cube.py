@@ -1,12 +1,12 @@
 """The constants of a real tossed cube, found from its `train` tosses to one open-loop error.
 
-CMA-ES tunes eight constants of MuJoCo, and its time counts until it is within 1% of its last error
-on `train`. visviva's is that of the shortest `--time-limit`, in a rising series, that does as well
-there. Only then are both scored on `check`.
+Both see every fourth toss, which gets them further in the same time. CMA-ES tunes eight constants
+of MuJoCo, and its time counts until it is within 1% of its least error on all of `train`. visviva's
+is that of the shortest `--time-limit`, in a rising series, that does as well there. Only then are
+both scored on `check`.
 """
 
 import itertools
-import math
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,8 +20,9 @@ from .tosses import COLUMNS, EDGE, MASS, RATE
 
 SCENE = Path(__file__).parents[2] / "examples/cube/cube.yaml"
 HEADER = ",".join(["trajectory", "t", *COLUMNS[:7]])
-GENERATIONS, POPULATION = 50, 12
-LONGEST_LIMIT = 120  # s
+GENERATIONS, POPULATION = 60, 12
+STRIDE = 4
+LONGEST_LIMIT = 40  # s
 
 # The scene's guesses, MuJoCo's own where it has none, and the search's first deviation of each.
 GUESSES = {
@@ -115,12 +116,16 @@ def search_mujoco(train: Tosses, check: Tosses) -> tuple[Lap, float]:
     """Also returns the sum of the two errors on `train`."""
     options = {"popsize": POPULATION, "seed": 1, "verbose": -9}
     search = cma.CMAEvolutionStrategy(np.zeros(len(GUESSES)), 1, options)
-    start, bests = cpu_seconds(), []
-    for _ in range(GENERATIONS):
-        points = search.ask()
-        search.tell(points, [mujoco_errors(train, point).sum() for point in points])
-        bests.append((search.best.f, search.best.x, cpu_seconds() - start))
-    error, point, seconds = next(best for best in bests if best[0] <= 1.01 * search.best.f)
+    seen = Tosses(train.rows[::STRIDE], train.leads[::STRIDE], train.starts[::STRIDE])
+    used, stages = 0.0, []
+    for generation in range(1, GENERATIONS + 1):
+        start, points = cpu_seconds(), search.ask()
+        search.tell(points, [mujoco_errors(seen, point).sum() for point in points])
+        used += cpu_seconds() - start
+        if generation % 2 == 0:
+            stages.append((mujoco_errors(train, search.mean).sum(), search.mean.copy(), used))
+    least = min(stage[0] for stage in stages)
+    error, point, seconds = next(stage for stage in stages if stage[0] <= 1.01 * least)
     return Lap(seconds, describe(mujoco_errors(check, point))), error
 
 
@@ -141,17 +146,19 @@ def prepare(setting: Setting) -> Race:
     folder, fitted = setting.data / "cube-toss", setting.scratch / "fitted.yaml"
     train = read_tosses(folder / "train.csv")
     check = read_tosses(folder / "check.csv", folder / "check-start.csv")
+    seen = setting.scratch / "seen.csv"
+    np.savetxt(seen, np.vstack(train.rows[::STRIDE]), "%.9g", ",", header=HEADER, comments="")
     peer_lap, target = search_mujoco(train, check)
 
     def run_ours() -> Lap:
         for rung in itertools.count():
-            limit = math.sqrt(2) ** rung
+            limit = 1.25**rung
             flags = ["--time-limit", str(limit), "-o", str(fitted)]
-            seconds, _ = run_command(setting, "fit", SCENE, folder / "train.csv", *flags)
+            seconds, _ = run_command(setting, "fit", SCENE, seen, *flags)
             reached = our_errors(setting, fitted, train).sum() <= target
             if reached or limit > LONGEST_LIMIT:
                 break
         verdict = describe(our_errors(setting, fitted, check))
         return Lap(seconds, verdict if reached else f"{verdict}; worse than the peer on `train`")
 
-    return Race(Runner("visviva", run_ours, 3), [Runner("CMA-ES on MuJoCo", lambda: peer_lap, 1)])
+    return Race(Runner("visviva", run_ours, 1), [Runner("CMA-ES on MuJoCo", lambda: peer_lap, 1)])

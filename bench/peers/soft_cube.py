@@ -11,7 +11,7 @@ SIDE, SPACING, NODE_MASS, RADIUS = 8, 0.05, 0.01, 0.005
 YOUNG, POISSON, DAMPING, FRICTION = 20000, 0.3, 0.001, 0.4  # more damping makes MuJoCo diverge
 EDGE, MASS = (SIDE - 1) * SPACING, SIDE**3 * NODE_MASS
 HEIGHT = EDGE / 2 + 0.1  # of the centre, at the start
-DURATION, RATE = 3, 50
+DURATION = 3  # s; both keep only the last state
 STEP = 0.001  # MuJoCo's
 
 SCENE = f"""
@@ -60,7 +60,7 @@ def prepare(setting: Setting) -> Race:
     np.save(setting.scratch / "cube.npy", SPACING * grid - EDGE / 2)
 
     def run_ours() -> Lap:
-        flags = ["--duration", str(DURATION), "--rate", str(RATE)]
+        flags = ["--duration", str(DURATION), "--rate", str(1 / DURATION)]
         seconds, _ = run_command(setting, "simulate", scene, *flags, "-o", output)
         return Lap(seconds, describe(np.load(output)["cube.points"][-1]))
 

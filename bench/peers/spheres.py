@@ -50,7 +50,7 @@ def mjcf_text(places: Array) -> str:
     )
     return f"""
         <mujoco>
-          <option timestep="{STEP}" solver="CG"/>
+          <option timestep="{STEP}" solver="CG" tolerance="1e-3"><flag island="disable"/></option>
           <default><geom friction="{FRICTION}" solref="0.01 1"/></default>
           <worldbody>
             <geom type="plane" size="0 0 1"/> {"".join(walls)} {"".join(balls)}

@@ -62,6 +62,21 @@ def describe_rest(heights: Array) -> str:
     return f"last height off by {np.median(errors):.3f} mm (median); {right:.1%} within 0.1 mm"
 
 
+def mujoco_tosses(starts: Array, tuned: bool) -> Callable[[], Lap]:
+    """Fewer iterations would be faster still, but move where a cube ends by centimetres."""
+    model = mujoco.MjModel.from_xml_string(MJCF)
+    if tuned:
+        model.opt.enableflags |= mujoco.mjtEnableBit.mjENBL_SLEEP
+        model.opt.sleep_tolerance, model.opt.tolerance = 0.01, 1e-4
+    data, states = mujoco.MjData(model), mujoco_states(starts)
+
+    def run() -> Lap:
+        seconds, (rows, _) = timed(lambda: mujoco.rollout.rollout(model, data, states, nstep=RATE))
+        return Lap(seconds, describe_rest(rows[:, -1, 3]))
+
+    return run
+
+
 def prepare(setting: Setting) -> Race:
     starts = draw_starts(TOSSES)
     scene, given, output = (setting.scratch / name for name in ("cube.yaml", "in.npz", "out.npz"))
@@ -73,11 +88,8 @@ def prepare(setting: Setting) -> Race:
         seconds, _ = run_command(setting, "predict", scene, given, "--duration", "1", "-o", output)
         return Lap(seconds, describe_rest(np.load(output)["cube.z"][:, -1]))
 
-    model = mujoco.MjModel.from_xml_string(MJCF)
-    data, states = mujoco.MjData(model), mujoco_states(starts)
-
-    def run_mujoco() -> Lap:
-        seconds, (rows, _) = timed(lambda: mujoco.rollout.rollout(model, data, states, nstep=RATE))
-        return Lap(seconds, describe_rest(rows[:, -1, 3]))
-
-    return Race(Runner("visviva", run_ours), [Runner("MuJoCo", run_mujoco)])
+    peers = [
+        Runner("MuJoCo, its usual solver settings", mujoco_tosses(starts, tuned=False), 3),
+        Runner("MuJoCo, with sleep and a looser solver", mujoco_tosses(starts, tuned=True)),
+    ]
+    return Race(Runner("visviva", run_ours), peers)
