@@ -20,9 +20,9 @@ CLEAN = {
 }
 
 # Look a new library's licence up before it is added here, and to docs/installing.md.
-BUNDLED = "assimp bz2 crypto csv draco gomp jansson minizip qhull_r yaml zip"
+BUNDLED = "assimp bz2 crypto csv draco gomp jansson minizip png16 qhull_r yaml zip"
 # What every manylinux system has.
-SYSTEM = "c dl gcc_s m mvec pthread rt stdc++ z"
+SYSTEM = "c dl expat gcc_s m mvec pthread rt stdc++ z"
 
 
 def cached(base):
@@ -132,7 +132,7 @@ def test_the_wheel_holds_its_libraries_and_their_licences(wheel, from_wheel):
     names = zipfile.ZipFile(wheel).namelist()
     bundled = {library_name(name) for name in names if name.startswith("visviva.libs/lib")}
     assert bundled == set(BUNDLED.split())
-    assert len([name for name in names if "/licenses/lib" in name]) == len(bundled) + 2
+    assert len([name for name in names if "/licenses/lib" in name]) == len(bundled) + 3
     assert re.fullmatch(r"visviva-[\d.]+-py3-none-manylinux.*\.whl", wheel.name)
     (program,) = from_wheel.glob("lib/*/site-packages/visviva/visviva")
     loaded = re.findall(r"=> (\S+)", run("ldd", program, env={"PATH": os.defpath}))
