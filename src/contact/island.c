@@ -43,7 +43,19 @@ static BodyPair *sorted_by(Arena *arena, bool first, const BodyPair *pairs, int 
     return sorted;
 }
 
-// Bounded bodies pair up when their balls overlap; a plane pairs with every one of them.
+// One that moves, or has other parts, may reach anything.
+static bool plane_may_reach(const Body *plane, const Frame *frame, Ball ball) {
+    if (plane->motion != MOTION_FIXED || plane->part_count > 1)
+        return true;
+    const Shape *shape = &plane->parts->shape;
+    Vec3 offset = vec3_sub(pose_undo(NULL, &frame->pose, real3(ball.center)).value,
+                           shape->pose.position.value);
+    return !(vec3_dot(offset, quat_apply(shape->pose.rotation.value, shape->size.value)) >
+             ball.radius);
+}
+
+// Bounded bodies pair up when their balls overlap. A lone one always pairs with every plane, so
+// that its island never changes.
 static int find_pairs(Arena *arena, const Model *model, const Frame *frames, const double *reach,
                       BodyPair **pairs) {
     int body_count = model->scene->body_count, bounded = 0, planes = 0;
@@ -70,8 +82,9 @@ static int find_pairs(Arena *arena, const Model *model, const Frame *frames, con
     for (int k = 0; k < near_count; k++)
         add_pair(model, owners[near[k].a], owners[near[k].b], *pairs, &count);
     for (int p = planes; p > 0; p--)
-        for (int k = 0; k < bounded; k++)
-            add_pair(model, owners[body_count - p], owners[k], *pairs, &count);
+        for (int k = 0, plane = owners[body_count - p]; k < bounded; k++)
+            if (bounded == 1 || plane_may_reach(&model->bodies[plane], &frames[plane], balls[k]))
+                add_pair(model, plane, owners[k], *pairs, &count);
     if (planes && count > 1) // those without a plane are in order
         *pairs = sorted_by(arena, true, sorted_by(arena, false, *pairs, count, body_count), count,
                            body_count);
