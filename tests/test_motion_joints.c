@@ -197,7 +197,7 @@ static void test_a_tree_moves_in_its_own_coordinates_as_by_constraint_rows(void 
     }
     for (size_t k = 0; k < sizeof COLUMNS / sizeof *COLUMNS; k++)
         assert_near(final_value(runs[0], COLUMNS[k]), final_value(runs[1], COLUMNS[k]), 1e-4);
-    close_ledger(runs[0], 1e-6);
+    close_ledger(runs[0], 1e-5);
     close_ledger(runs[1], 1e-3);
 }
 

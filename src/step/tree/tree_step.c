@@ -17,7 +17,7 @@ static const double WEIGHTS[STAGES][STAGES - 1] = {
 static const double ERROR_WEIGHTS[STAGES] = {71. / 57600,      0,         -71. / 16695, 71. / 1920,
                                              -17253. / 339200, 22. / 525, -1. / 40};
 
-static const double TOLERANCE = 1e-7; // of the speed, in a substep
+static const double TOLERANCE = 1e-6; // of the speed, in a substep
 // Of the speed that gravity gives in a substep: slower motion is hidden by rounding.
 static const double LEAST_SPEED = 1e-4;
 // Steps a second. Damping that asks for more is left to constraint rows, where it is implicit.
