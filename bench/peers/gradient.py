@@ -14,7 +14,6 @@ from .tosses import COLUMNS, RATE, SCENE, Function, draw_starts
 STEPS, TOSSES = 100, 20
 
 
-
 def gradient_error(loss: Function, gradient: Function, start: Array) -> float:
     """With the nudge that best suits the program's precision."""
     own, errors = gradient(start), []

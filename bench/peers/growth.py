@@ -17,7 +17,7 @@ import numpy as np
 
 from . import soft_cube, spheres
 from .pendulum import chain_scene
-from .race import Setting, add_folder_options
+from .race import Setting, add_folder_options, cpu_seconds
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 SMALL_SCENE = EXAMPLES / "tosses/truth.yaml"
@@ -52,14 +52,14 @@ def wall_seconds(setting: Setting, *arguments: object) -> float:
 
 
 def simulate(setting: Setting, scene: str, duration: float) -> Cost:
-    """The steps alone: a run of no length is taken off."""
+    """For each simulated second, and of the steps alone: a run of no length is taken off."""
     path, output = setting.scratch / "scene.yaml", setting.scratch / "out.npz"
     path.write_text(scene)
     setup, whole = (
         measure(setting, "simulate", path, "--duration", each, "--rate", 1 / duration, "-o", output)
         for each in (0, duration)
     )
-    return Cost(whole.seconds - setup.seconds, whole.megabytes, setup.seconds)
+    return Cost((whole.seconds - setup.seconds) / duration, whole.megabytes, setup.seconds)
 
 
 def settle_spheres(setting: Setting, count: int) -> Cost:
@@ -80,7 +80,8 @@ def drop_slab(route: str, setting: Setting, count: int) -> Cost:
         "slab": slab | {"mass": soft_cube.NODE_MASS * len(points)},
     }
     scene = {"materials": {"rubber": material}, "bodies": bodies}
-    return simulate(setting, json.dumps(scene), 0.05)
+    duration = 0.05 if route == "implicit" else max(0.1, 2000 / count)
+    return simulate(setting, json.dumps(scene), duration)
 
 
 def swing_chain(setting: Setting, links: int) -> Cost:
@@ -114,13 +115,21 @@ def fit_spring(setting: Setting, rows: int) -> Cost:
 
 
 GROWTHS: dict[str, tuple[str, Callable[[Setting, int], Cost], list[int]]] = {
-    "spheres": ("spheres settling, 0.5 s", settle_spheres, [100, 1000, 10000]),
-    "nodes": ("nodes of a soft slab, 0.05 s", partial(drop_slab, "explicit"), [1000, 10000, 100000]),
+    "spheres": ("spheres falling into a box", settle_spheres, [100, 1000, 10000]),
+    "nodes": ("nodes of a soft slab", partial(drop_slab, "explicit"), [1000, 10000, 100000]),
     "implicit": ("the same on the implicit route", partial(drop_slab, "implicit"), [160, 1600]),
-    "links": ("links of a chain, 1 s", swing_chain, [30, 300]),
-    "trajectories": ("tosses, a whole fit", fit_tosses, [20, 200]),
+    "links": ("links of a chain", swing_chain, [30, 300]),
+    "trajectories": ("tosses, a whole fit", fit_tosses, [12, 120]),
     "rows": ("rows of one swing, a whole fit", fit_spring, [3000, 30000]),
 }
+
+
+def typical_cost(run: Callable[[], Cost]) -> Cost:
+    """The median of five runs, or of as many as begin within five seconds."""
+    start, costs = cpu_seconds(), [run()]
+    while len(costs) < 5 and cpu_seconds() - start < 5:
+        costs.append(run())
+    return Cost(*map(statistics.median, zip(*costs, strict=True)))
 
 
 def print_growth(setting: Setting, names: list[str]) -> None:
@@ -133,13 +142,15 @@ def print_growth(setting: Setting, names: list[str]) -> None:
         title, run, counts = GROWTHS[name]
         before: tuple[float, float] | None = None
         for count in counts:
-            cost = run(setting, count)
+            cost = typical_cost(partial(run, setting, count))
             now = cost.seconds, cost.megabytes - least
             cells = ["" if before else title, f"{count:,}"]
             for k, figure in enumerate(now):
                 grown = f"{figure / before[k]:.1f}" if before and before[k] > 0 else ""
                 cells += [f"{figure:.3g}", grown]
-            print("|", " | ".join(cells), f"| {cost.setup:.2f} |" if cost.setup else "| |", flush=True)
+            print(
+                "|", " | ".join(cells), f"| {cost.setup:.2f} |" if cost.setup else "| |", flush=True
+            )
             before = now
 
 
