@@ -2,14 +2,9 @@
 // and a larger compliance in the matrix alone keeps its steps short along redundant rows.
 #include "step/impulse/system.h"
 
-// Residuals, as shares of the largest speed in the problem.
-static const double CONVERGED = 1e-9;
-static const double ACCEPTABLE = 10 * COMPLIANCE; // below this only the sharing of load is in doubt
-static const double NEAR = 1e-4;                  // below this the last factors serve again
-
 // Multiplications: past this, a large solve that has not converged ends with sweeps.
 static const double MOST_WORK = 1e6;
-enum { ROUNDS = 6, STEPS_IN_A_ROUND = 9, FEWEST_FACTORINGS = 3, LAST_SWEEPS = 60 };
+enum { ROUNDS = 6, FEWEST_FACTORINGS = 3, LAST_SWEEPS = 60 };
 
 static void take_step(System *system) {
     band_solve(&system->newton, system->residual);
@@ -38,7 +33,7 @@ static bool run_round(System *system, double scale, bool careful, int *factoring
     double previous = INFINITY, best = INFINITY;
     for (int step = 0; step <= STEPS_IN_A_ROUND; step++) {
         double error = system_linearize(system) / scale;
-        if (error < CONVERGED || (error < ACCEPTABLE && error > 0.3 * previous && step > 2)) {
+        if (has_converged(error, previous, step)) {
             if (!system->has_factors)
                 factor(system, 0);
             if (error >= CONVERGED) // what is left lies along redundant rows
@@ -52,8 +47,7 @@ static bool run_round(System *system, double scale, bool careful, int *factoring
         if (isinf(error) || step == STEPS_IN_A_ROUND)
             break;
         bool damped = careful || (error > previous && error > ACCEPTABLE);
-        bool is_far = error > NEAR || (error > ACCEPTABLE && error > 0.01 * previous);
-        if (!system->has_factors || damped || (is_far && !system->is_linear)) {
+        if (!system->has_factors || damped || (is_far(error, previous) && !system->is_linear)) {
             if (--*factorings < 0)
                 break;
             factor(system, damped ? 0.1 * smaller(error, 1) : 0);

@@ -1,6 +1,7 @@
 // Chooses the solver, and differentiates its solution: dp = -(dF/dp)^-1 dF, with dF taken at fixed
 // p.
 #include "math/dense.h"
+#include "step/impulse/one_body.h"
 #include "step/impulse/rounds.h"
 #include "step/impulse/system.h"
 
@@ -18,7 +19,7 @@ typedef struct {
     Mat3 inverses[KEPT_INERTIAS];
 } Inertias;
 
-static Mat3 world_inverse_inertia(const Body *body, Quat axes) {
+Mat3 world_inverse_inertia(const Body *body, Quat axes) {
     Mat3 turn = quat_matrix(axes), inverse;
     for (int j = 0; j < 3; j++) {
         Vec3 own = real33_apply(NULL, &body->inverse_inertia, real3(mat3_row(&turn, j))).value;
@@ -274,13 +275,44 @@ static bool solve_system(Tape *tape, const Solver *solver, Problem *problem, Fra
     return false;
 }
 
+// The frames already hold the impulses. The slopes are taken at the `yielding` ones.
+static bool link_one_body(Tape *tape, const Solver *solver, Problem *problem, Frame *frames,
+                          const double *yielding) {
+    System system;
+    prepare_rows(solver->model, problem, frames);
+    if (!system_outline(solver, problem, 0, problem->block_count, &system) ||
+        !system_assemble(solver, &system))
+        return false;
+    measure_rows(problem, frames);
+    for (int i = 0; i < system.n; i++) {
+        system.impulse[i] = yielding[i];
+        system.speed[i] = problem->rows[i].speed;
+        system.residual[i] = yielding[i] - problem->rows[i].impulse.value;
+    }
+    band_add_product(&system.mobility, 1, system.residual, system.speed);
+    size_t size = (size_t)problem->block_count * sizeof(Block);
+    Block *solved = arena_take(solver->arena, 1, size);
+    if (!solved)
+        return false;
+    memcpy(solved, problem->blocks, size);
+    system_linearize(&system);
+    link_impulses(tape, solver, &system, 0, frames);
+    bool linked = differentiate(tape, solver, &system, frames);
+    // A state on a knife's edge must stay as it is without a tape.
+    memcpy(problem->blocks, solved, size);
+    return linked;
+}
+
 bool solve_in_rounds(Tape *tape, const Solver *solver, Problem *problem, Frame *frames,
                      Revision *revise, void *self) {
     problem->exact = true;
     if (!problem->block_count)
         return true;
     ArenaMark mark = arena_mark(solver->arena);
-    bool solved = solve_system(tape, solver, problem, frames, revise, self);
+    double yielding[3 * ONE_BODY_BLOCKS];
+    bool solved = !revise && one_body_solve(solver->model, problem, frames, tape ? yielding : NULL)
+                      ? !tape || link_one_body(tape, solver, problem, frames, yielding)
+                      : solve_system(tape, solver, problem, frames, revise, self);
     arena_release(solver->arena, mark);
     return solved;
 }

@@ -10,6 +10,23 @@
 // as equal springs would, whatever their levers, so that derivatives need not follow the weights.
 static const double COMPLIANCE = 1e-7;
 
+// Residuals, as shares of the largest speed in the problem.
+static const double CONVERGED = 1e-9;
+static const double ACCEPTABLE = 10 * COMPLIANCE; // below this only the sharing of load is in doubt
+static const double NEAR = 1e-4;                  // below this the last factors serve again
+
+enum { STEPS_IN_A_ROUND = 9 };
+
+static inline bool has_converged(double error, double previous, int step) {
+    return error < CONVERGED || (error < ACCEPTABLE && error > 0.3 * previous && step > 2);
+}
+
+static inline bool is_far(double error, double previous) {
+    return error > NEAR || (error > ACCEPTABLE && error > 0.01 * previous);
+}
+
+Mat3 world_inverse_inertia(const Body *body, Quat axes);
+
 // dF = by_impulse dp + by_speed du + by_friction d(friction) + by_least d(least), for one block.
 // Index 0 is the normal row. Entries past the block's own rows mean nothing.
 typedef struct {
