@@ -67,3 +67,12 @@ def run_command(setting: Setting, *arguments: str | Path) -> tuple[float, str]:
     """Runs visviva on one thread; returns the whole command's CPU time and its JSON."""
     command = [setting.build / "visviva", *arguments, "--threads", "1", "--quiet", "--json"]
     return timed(lambda: subprocess.check_output(command, text=True))
+
+
+def time_steps(setting: Setting, scene: Path, duration: float, rate: float, output: Path) -> float:
+    """Of `simulate`, less a run of no length: a peer's loading is not counted either."""
+    setup, whole = (
+        run_command(setting, "simulate", scene, f"--duration={each}", f"--rate={rate}", "-o", output)
+        for each in (0, duration)
+    )
+    return whole[0] - setup[0]

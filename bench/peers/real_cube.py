@@ -152,7 +152,7 @@ def prepare(setting: Setting) -> Race:
 
     def run_ours() -> Lap:
         for rung in itertools.count():
-            limit = 1.25**rung
+            limit = 0.5 * 1.25**rung
             flags = ["--time-limit", str(limit), "-o", str(fitted)]
             seconds, _ = run_command(setting, "fit", SCENE, seen, *flags)
             reached = our_errors(setting, fitted, train).sum() <= target

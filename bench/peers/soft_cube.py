@@ -5,7 +5,7 @@ import itertools
 import mujoco
 import numpy as np
 
-from .race import Array, Lap, Race, Runner, Setting, run_command, timed
+from .race import Array, Lap, Race, Runner, Setting, time_steps, timed
 
 SIDE, SPACING, NODE_MASS, RADIUS = 8, 0.05, 0.01, 0.005
 YOUNG, POISSON, DAMPING, FRICTION = 20000, 0.3, 0.001, 0.4  # more damping makes MuJoCo diverge
@@ -60,8 +60,7 @@ def prepare(setting: Setting) -> Race:
     np.save(setting.scratch / "cube.npy", SPACING * grid - EDGE / 2)
 
     def run_ours() -> Lap:
-        flags = ["--duration", str(DURATION), "--rate", str(1 / DURATION)]
-        seconds, _ = run_command(setting, "simulate", scene, *flags, "-o", output)
+        seconds = time_steps(setting, scene, DURATION, 1 / DURATION, output)
         return Lap(seconds, describe(np.load(output)["cube.points"][-1]))
 
     model = mujoco.MjModel.from_xml_string(MJCF)

@@ -7,7 +7,7 @@ import math
 import mujoco
 import numpy as np
 
-from .race import Array, Lap, Race, Runner, Setting, run_command, timed
+from .race import Array, Lap, Race, Runner, Setting, time_steps, timed
 
 RADIUS, MASS, FRICTION = 0.05, 0.5, 0.5
 WIDTH = 0.6
@@ -77,8 +77,7 @@ def prepare(setting: Setting) -> Race:
     scene.write_text(scene_text(places, WIDTH))
 
     def run_ours() -> Lap:
-        flags = ["--duration", str(DURATION), "--rate", str(RATE)]
-        seconds, _ = run_command(setting, "simulate", scene, *flags, "-o", output)
+        seconds = time_steps(setting, scene, DURATION, RATE, output)
         columns = np.load(output)
         motion = [[columns[f"ball{k}.{axis}"] for axis in "xyz"] for k in range(len(places))]
         return Lap(seconds, describe(np.transpose(motion, (2, 0, 1))))
