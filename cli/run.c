@@ -142,7 +142,7 @@ vv_recording *run_read_recording(Run *run, const char *path) {
 // --trajectories may pass over some of the files, but not over all.
 bool run_read_recordings(Run *run) {
     Arguments *arguments = &run->arguments;
-    bool shares = run->command->spreads && !arguments->report && !arguments->uncertainty;
+    bool shares = run->command->spreads && !arguments->report;
     size_t earlier = 0;
     for (int i = 1; i < arguments->file_count; i++) {
         arguments->reading.may_miss = run->recording_count || i + 1 < arguments->file_count;

@@ -302,7 +302,7 @@ typedef struct {
 // vv_kinematics_train, which share out the work. Only the first rank's result counts.
 vv_status vv_context_join(vv_context *context, const vv_ranks *ranks);
 // Where the scene's fit allows it, drops the rows that other ranks will hold. The recording then
-// serves only vv_fit_scene, without `uncertainty`, after recordings with `earlier` trajectories.
+// serves only vv_fit_scene, after recordings with `earlier` trajectories.
 vv_status vv_recording_keep_share(vv_context *context, vv_recording *recording,
                                   const vv_scene *scene, size_t earlier);
 

@@ -1,5 +1,6 @@
 // The ranks of an MPI job. Each exchange opens with a roll call, at which a rank says how much it
-// sends, or that it has ended. So one that fails never leaves the others waiting.
+// sends, or that it has ended. So one that fails never leaves the others waiting. A signal to any
+// rank reaches the others there too.
 #include "../cluster.h"
 
 #include <cblas.h>
@@ -11,13 +12,20 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "../interrupt.h"
 #include "../print.h"
 #include "../run.h"
 
 enum { ENDED = -1, MESSAGE_SIZE = 2048 };
 
 typedef struct {
+    int size; // in bytes, or ENDED
+    int is_interrupted;
+} Answer;
+
+typedef struct {
     Run *run;
+    Answer *answers;      // [rank]
     int *sizes, *offsets; // [rank], in bytes
     char *received;
     size_t capacity;
@@ -38,12 +46,17 @@ static void wait_for(MPI_Request *request) {
 // Returns whether any rank has ended.
 static bool call_roll(const Cluster *cluster, int size) {
     MPI_Request request;
-    MPI_Iallgather(&size, 1, MPI_INT, cluster->sizes, 1, MPI_INT, MPI_COMM_WORLD, &request);
+    Answer own = {size, interrupt_was_asked()};
+    MPI_Iallgather(&own, 1, MPI_2INT, cluster->answers, 1, MPI_2INT, MPI_COMM_WORLD, &request);
     wait_for(&request);
-    for (int rank = 0; rank < cluster->run->ranks.count; rank++)
-        if (cluster->sizes[rank] == ENDED)
-            return true;
-    return false;
+    bool any_ended = false;
+    for (int rank = 0; rank < cluster->run->ranks.count; rank++) {
+        cluster->sizes[rank] = cluster->answers[rank].size;
+        any_ended |= cluster->sizes[rank] == ENDED;
+        if (cluster->answers[rank].is_interrupted && size != ENDED)
+            interrupt_ask();
+    }
+    return any_ended;
 }
 
 // After a roll call at which some rank had ended. The first reports the earliest rank's error.
@@ -73,6 +86,7 @@ static int disband(Cluster *cluster, bool has_ended) {
     bool is_first = run->ranks.rank == 0;
     int status = run_finish(run);
     MPI_Finalize();
+    free(cluster->answers);
     free(cluster->sizes);
     free(cluster->received);
     free(cluster);
@@ -155,13 +169,14 @@ void cluster_start(Run *run) {
     MPI_Comm_rank(MPI_COMM_WORLD, &run->ranks.rank);
     MPI_Comm_size(MPI_COMM_WORLD, &run->ranks.count);
     int *sizes = calloc(2 * (size_t)run->ranks.count, sizeof(int));
-    if (!cluster || !sizes ||
+    Answer *answers = calloc((size_t)run->ranks.count, sizeof *answers);
+    if (!cluster || !sizes || !answers ||
         (run->ranks.rank > 0 &&
          !(freopen("/dev/null", "w", stdout) && freopen("/dev/null", "w", stderr)))) {
         MPI_Abort(MPI_COMM_WORLD, VV_FAILED);
         _exit(VV_FAILED);
     }
-    *cluster = (Cluster){run, sizes, .offsets = sizes + run->ranks.count};
+    *cluster = (Cluster){run, answers, sizes, .offsets = sizes + run->ranks.count};
     share_cores();
     check_processors(cluster);
 }

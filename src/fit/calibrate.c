@@ -3,6 +3,7 @@
 // each column: the quantile of how far measurements lie outside the band (Romano and others, 2019).
 #include "fit/calibrate.h"
 
+#include "fit/errand.h"
 #include "fit/rehearsal.h"
 #include "math/dense.h"
 #include "math/statistics.h"
@@ -96,14 +97,28 @@ static void excess_job(Worker *worker, int item, void *shared) {
             }
 }
 
+static const Run *run_of(int item, const void *shared) {
+    const Calibration *calibration = shared;
+    return &calibration->rehearsal.data.runs[item * calibration->stride];
+}
+
+static void move_excesses(Parcel *parcel, int item, void *shared) {
+    const Calibration *calibration = shared;
+    int r = item * calibration->stride;
+    size_t rows = (size_t)calibration->rehearsal.outlook.horizons[r].count;
+    parcel_move(parcel, calibration->excesses[r],
+                rows * (size_t)run_of(item, shared)->width * sizeof(double));
+}
+
 static bool find_excesses(Calibration *calibration, double knob, int most) {
     int runs = calibration->rehearsal.data.run_count;
     calibration->scatter->impacts = knob;
     calibration->scatter->start = 1 + START_PER_SCATTER * knob;
     calibration->stride = (runs + most - 1) / most;
-    return shooting_run(&calibration->rehearsal.shooting,
-                        (runs + calibration->stride - 1) / calibration->stride, excess_job,
-                        calibration);
+    int count = (runs + calibration->stride - 1) / calibration->stride;
+    return shooting_spread(
+        &calibration->rehearsal.shooting,
+        &(Errand){excess_job, calibration, count, .move = move_excesses, .run_of = run_of});
 }
 
 // Gathers one column's into the scratch memory.

@@ -3,7 +3,7 @@
 #include "contact/coefficients.h"
 #include "fit/history_notes.h"
 #include "fit/rehearsal.h"
-#include "math/statistics.h"
+#include "fit/share.h"
 #include <limits.h>
 
 // On one held-out forecast the error must fall by this share; on n of them, by an n-th of it.
@@ -45,7 +45,7 @@ static double usual_speed(Arena *arena, const Data *data) {
     double *speeds = ARENA_TAKE(arena, double, data->row_count);
     size_t count = 0;
     for (const Run *run = data->runs; speeds && run < data->runs + data->run_count; run++)
-        for (int row = 2; row < run->count; row++) {
+        for (int row = 2; !run->is_away && row < run->count; row++) {
             double fastest = 0;
             for (const Channel *channel = run->channels;
                  channel < run->channels + run->channel_count; channel++) {
@@ -58,7 +58,9 @@ static double usual_speed(Arena *arena, const Data *data) {
             if (fastest > 0)
                 speeds[count++] = fastest / (run->time[row] - run->time[row - 2]);
         }
-    return count ? quantile(speeds, count, 0.8) : 1;
+    double total = (double)count;
+    ranks_sum(data->holders, &total, 1);
+    return total ? shared_quantile(data->holders, speeds, count, (size_t)total, 0.8) : 1;
 }
 
 static void set_speeds(Arena *arena, const Estimate *estimate) {

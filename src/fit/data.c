@@ -301,14 +301,7 @@ bool data_cut_runs(Arena *arena, Data *data, int rows) {
             *piece = *run;
             piece->continues = k > 0;
             piece->count = (int)(run->count * (k + 1) / count - first);
-            piece->time += first;
-            if (piece->cells_before)
-                piece->cells_before += first;
-            if (piece->is_away)
-                continue;
-            piece->measured += first * run->width;
-            piece->filled += first * run->width;
-            piece->residual += first * run->width;
+            run_skip_rows(piece, first);
         }
     data->runs = pieces;
     data->run_count = (int)total;

@@ -17,8 +17,11 @@ static Window *window_of(const Errand *errand, int item) {
 static int rank_of(int item, const void *self) {
     const Trip *trip = self;
     const Estimate *estimate = trip->estimate;
+    const Errand *errand = trip->errand;
     if (estimate->data->holders)
-        return window_of(trip->errand, item)->run->rank;
+        return (errand->run_of ? errand->run_of(item, errand->shared)
+                               : window_of(errand, item)->run)
+            ->rank;
     return ranks_deal(estimate->crew.ranks,
                       estimate->unknowns->selection ? item % WINDOW_GROUPS : item);
 }

@@ -28,6 +28,7 @@ typedef struct {
     bool keeps_windows; // the job leaves them as they are
     Places results[3];
     Move *move; // for any other results; it is given `shared`
+    const Run *(*run_of)(int item, const void *shared); // where no `windows` tell
 } Errand;
 
 // Each notes an interruption, as shooting_run does.

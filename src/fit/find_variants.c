@@ -2,6 +2,7 @@
 // it may move between runs. Its centre of mass then lies in one of a few places. They are found as
 // clusters are: each run goes to the variant that predicts it best, and the variants are refitted.
 #include "fit/contact_law.h"
+#include "fit/errand.h"
 #include "fit/rehearsal.h"
 
 static const double FIRST_SHIFTS[] = {0.035, 0.07, 0.14}; // of a body's radius: the best is taken
@@ -55,7 +56,8 @@ static void spread_variants(const Clustering *clustering, double shift) {
         int b = 0, axis = k % scene->dimensions;
         while (scene->bodies[b].shift[axis] != variants->numbers[k])
             b++;
-        double reach = shift * model->bodies[b].radius;
+        double reach = shift * model->bodies[b].radius; // as the rank's latest run left it
+        ranks_follow_first(estimate_of(clustering)->crew.ranks, &reach, sizeof reach);
         for (int v = 0; v < variants->count; v++) {
             clustering->descent->reaches[first_of(clustering, v) + k] = SHIFT_REACH * reach;
             shifts_of(clustering, v)[k] = (v / 2 == axis) * (v % 2 ? -reach : reach);
@@ -150,8 +152,12 @@ static bool try_variants(const Clustering *clustering, Choice *choice) {
     const Forecasts *forecasts = &clustering->descent->forecasts;
     *choice = (Choice){clustering, arena_take(forecasts->shooting->arena, (size_t)forecasts->count,
                                               sizeof *choice->errors)};
-    return choice->errors ? shooting_run(forecasts->shooting, forecasts->count, choice_job, choice)
-                          : shooting_lacks_memory(forecasts->shooting);
+    if (!choice->errors)
+        return shooting_lacks_memory(forecasts->shooting);
+    return shooting_spread(forecasts->shooting,
+                           &(Errand){choice_job, choice, forecasts->count,
+                                     FIELDS(forecasts->items, lead), .keeps_windows = true,
+                                     .results = {PLACES(choice->errors, 1)}});
 }
 
 // From the plain fit again: a law that was learned on one variant has made up for the others.

@@ -12,6 +12,7 @@
 #include "fit/other_guesses.h"
 #include "fit/ranges.h"
 #include "fit/rare_unknowns.h"
+#include "fit/share.h"
 #include "fit/soft_fit.h"
 #include "fit/train.h"
 #include "model/reading.h"
@@ -369,10 +370,7 @@ static void warn_of_bounds(Context *context, const Scene *scene, const Fit *fit)
     }
 }
 
-static bool check_job(Context *context, const Data *data, const Unknowns *unknowns,
-                      const FitOptions *options) {
-    if (data->holders && options->uncertainty)
-        return FAIL_INPUT(context, "the scatter of forecasts needs whole recordings, not shares");
+static bool check_job(Context *context, const Data *data, const Unknowns *unknowns) {
     if (!unknowns->count && !data->scene->learned_count && !has_contact_law(data->scene))
         return FAIL_INPUT(context,
                           "%s: there is nothing to fit; write a number to learn as {fit: GUESS}",
@@ -401,14 +399,14 @@ Fit *fit_scene(Context *context, const Scene *scene, const Recording *const *rec
     bool done =
         data_create(context, &arena, scene, recordings, recording_count, INFINITY, &data) &&
         unknowns_create(context, &arena, &data, &unknowns) &&
-        check_job(context, &data, &unknowns, options) &&
+        check_job(context, &data, &unknowns) && check_same_start(context, &data) &&
         start_marker_places(context, &data, &unknowns) &&
         (!scene->soft_count || cut_for_soft_bodies(&arena, &data) || FAIL_MEMORY(context)) &&
         (estimate_create(context, &arena, &data, &unknowns, &estimate) || FAIL_MEMORY(context)) &&
         (history_start(fit, recordings, recording_count, &estimate) || FAIL_MEMORY(context));
     estimate.crew.deadline = deadline_after(start, options->time_limit);
     Checkpoints checkpoints = {options, &unknowns, start + options->checkpoint_interval};
-    estimate.checkpoints = options->save ? &checkpoints : NULL;
+    estimate.checkpoints = options->save && is_own_rank(context->ranks, 0) ? &checkpoints : NULL;
     if (done) {
         thin_out_runs(context, &estimate);
         for (int r = 0; r < data.run_count; r++)

@@ -1,5 +1,6 @@
 #include "fit/forecast_descent.h"
 
+#include "fit/errand.h"
 #include "math/dense.h"
 #include "math/statistics.h"
 #include "model/reading.h"
@@ -37,13 +38,22 @@ typedef struct {
     int first;                   // the round's first forecast, among those trained
 } Descent;
 
+static const Forecast *forecast_of(const Descent *descent, int item) {
+    int place = (descent->first + item) % descent->trained_count;
+    return &descent->descent->forecasts.items[descent->trained[place]];
+}
+
+static const Run *run_of(int item, const void *shared) {
+    return forecast_of(shared, item)->lead.run;
+}
+
 // The mean square by which each change of the free numbers moves one forecast, through its start
 // state too.
 static void metric_job(Worker *worker, int item, void *shared) {
     const Descent *descent = shared;
     const Estimate *estimate = descent->estimate;
     const Forecasts *forecasts = &descent->descent->forecasts;
-    const Forecast *forecast = &forecasts->items[descent->trained[item]];
+    const Forecast *forecast = forecast_of(descent, item);
     int states = estimate->freedom_count, n = estimate->unknowns->free_count, width = states + n;
     double *metric = &descent->metrics[(ptrdiff_t)item * n * n];
     double *through = ARENA_TAKE(&worker->scratch, double, width);
@@ -79,7 +89,9 @@ static bool find_metrics(Descent *descent, int count) {
             error > 0 ? error / sqrt(signal_freedoms(&data->signals.items[k / 4])) : 1e30;
     }
     data->noise = usual;
-    bool done = shooting_run(shooting, count, metric_job, descent);
+    int n = descent->estimate->unknowns->free_count;
+    bool done = shooting_spread(shooting, &(Errand){metric_job, descent, count, .run_of = run_of,
+                                                    .results = {PLACES(descent->metrics, n * n)}});
     data->noise = noise;
     return done;
 }
@@ -92,8 +104,7 @@ static void sum_metrics(const Descent *descent, int count, double *traces, doubl
     for (int pass = 0; pass < 2; pass++) {
         double median = pass ? quantile(traces, (size_t)count, 0.5) : 0;
         for (int f = 0; f < count; f++) {
-            const int *own =
-                descent->descent->forecasts.items[descent->trained[f]].lead.run->unknowns;
+            const int *own = run_of(f, descent)->unknowns;
             const double *metric = &descent->metrics[(ptrdiff_t)f * n * n];
             double trace = 0;
             for (int i = 0; i < n; i++)
@@ -154,8 +165,7 @@ static void pair_job(Worker *worker, int item, void *shared) {
     const Descent *descent = shared;
     const Unknowns *unknowns = descent->estimate->unknowns;
     const Forecasts *forecasts = &descent->descent->forecasts;
-    const Forecast *forecast =
-        &forecasts->items[descent->trained[(descent->first + item) % descent->trained_count]];
+    const Forecast *forecast = forecast_of(descent, item);
     double *coordinates = arena_copy(&worker->scratch, unknowns->coordinates, unknowns->count,
                                      unknowns->count, sizeof(double));
     double *errors = ARENA_TAKE(&worker->scratch, double, descent->estimate->data->signals.count),
@@ -201,7 +211,9 @@ static bool take_round(Descent *descent, double *step) {
     double deviation = PROBE / sqrt(n);
     for (int k = 0; k < PAIRS * n; k++)
         descent->probes[k] = deviation * random_normal(&whole->random);
-    if (!shooting_run(whole->forecasts.shooting, PAIRS, pair_job, descent))
+    if (!shooting_spread(whole->forecasts.shooting,
+                         &(Errand){pair_job, descent, PAIRS, .run_of = run_of,
+                                   .results = {PLACES(descent->slopes, 1)}}))
         return false;
     descent->first = (descent->first + PAIRS) % descent->trained_count;
     double noise = sqrt(dense_dot(descent->slopes, descent->slopes, PAIRS)) / (PAIRS * deviation);

@@ -1,20 +1,19 @@
 #include "fit/rehearsal.h"
 
+#include "fit/errand.h"
 #include "fit/forecast.h"
+#include "fit/share.h"
 #include "math/statistics.h"
 
 static bool cut_run(Arena *arena, const Scene *scene, const Forecast *forecast, Run *run,
                     Horizon *horizon) {
     const Window *lead = &forecast->lead;
-    size_t skipped = (size_t)lead->first * (size_t)lead->run->width;
     *run = *lead->run;
     run->count = lead->count;
     run->continues |= lead->first > 0;
     run->held_out = false;
-    run->time += lead->first;
-    run->measured += skipped;
-    run->filled += skipped;
-    run->residual = ARENA_NEW(arena, double, run->count * run->width);
+    run_skip_rows(run, lead->first);
+    run->residual = ARENA_NEW(arena, double, run->is_away ? 0 : run->count * run->width);
     run->numbers =
         arena_copy(arena, run->numbers, scene->number_count, scene->number_count, sizeof(double));
     *horizon = (Horizon){run->time + run->count, forecast->end - lead->first - lead->count};
@@ -104,10 +103,13 @@ double *rehearsal_errors(Rehearsal *rehearsal) {
     const Data *data = &rehearsal->data;
     Judging judging = {rehearsal, ARENA_TAKE(rehearsal->shooting.arena, double,
                                              data->run_count * data->signals.count)};
-    return judging.errors &&
-                   shooting_run(&rehearsal->shooting, data->run_count, judge_job, &judging)
-               ? judging.errors
-               : NULL;
+    Errand errand = {judge_job,
+                     &judging,
+                     data->run_count,
+                     PLACES(rehearsal->outlook.latest, 1),
+                     .keeps_windows = true,
+                     .results = {PLACES(judging.errors, data->signals.count)}};
+    return judging.errors && shooting_spread(&rehearsal->shooting, &errand) ? judging.errors : NULL;
 }
 
 // A geometric mean, so that the few runs that end on another face do not decide it.

@@ -1,6 +1,6 @@
 #include "fit/share.h"
 
-#include "fit/contact_law.h"
+#include "base/random.h"
 #include "math/statistics.h"
 
 bool can_share_out(const Scene *scene) {
@@ -8,7 +8,7 @@ bool can_share_out(const Scene *scene) {
         for (int axis = 0; axis < 3; axis++)
             if (scene->numbers[scene->markers[m].at[axis]].free)
                 return false;
-    return !scene->learned_count && !scene->network_count && !has_contact_law(scene);
+    return !scene->learned_count && !scene->network_count;
 }
 
 static size_t rows_kept(const Ranks *ranks, const Recording *whole, int earlier, int k) {
@@ -127,6 +127,35 @@ bool data_share_out(Context *context, Arena *arena, Data *data) {
     }
     ranks_hand_over(data->holders, &(Handover){data->run_count, move_outline, data, holder_of}, 0);
     return true;
+}
+
+void run_skip_rows(Run *run, ptrdiff_t rows) {
+    run->time += rows;
+    if (run->cells_before)
+        run->cells_before += rows;
+    if (run->is_away)
+        return;
+    run->measured += rows * run->width;
+    run->filled += rows * run->width;
+    run->residual += rows * run->width;
+}
+
+bool check_same_start(Context *context, const Data *data) {
+    if (!context->ranks)
+        return true;
+    const Scene *scene = data->scene;
+    uint64_t own = hash_numbers(context->seed, scene->weights, scene->weight_count);
+    for (const Run *run = data->runs; run < data->runs + data->run_count; run++) {
+        own = hash_numbers(own, run->numbers, scene->number_count);
+        for (ptrdiff_t row = 0; !data->holders && row < run->count; row++)
+            own = hash_numbers(own, &run->measured[row * run->width], run->width);
+    }
+    uint64_t first = own;
+    ranks_follow_first(context->ranks, &first, sizeof first);
+    return !ranks_any(context->ranks, first != own) ||
+           FAIL_INPUT(context,
+                      "the ranks start from different numbers; all must see the same scene, "
+                      "recordings and seed and, to resume, the same checkpoint");
 }
 
 static uint64_t bits_of(double value) {

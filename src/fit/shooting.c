@@ -15,7 +15,7 @@ static int window_count(const Run *run, bool even_if_empty) {
     return run->count >= 2 * FIRST_ROWS ? run->count / FIRST_ROWS : run->count > 0 || even_if_empty;
 }
 
-// When not one window can be simulated, the first says why. Its holder then ends the job.
+// When not one window can be simulated, the first says why.
 static bool check_start(Shooting *shooting) {
     for (int w = 0; w < shooting->count; w++)
         if (isfinite(shooting->windows[w].cost))
@@ -23,9 +23,12 @@ static bool check_start(Shooting *shooting) {
     Worker *worker = shooting->estimate->crew.workers;
     Trial trial = {.coordinates = shooting->estimate->unknowns->coordinates,
                    .offset = shooting->windows->offset};
-    if (shooting->interrupted || shooting->windows->run->is_away ||
-        isfinite(window_cost(worker, shooting->estimate, shooting->windows, &trial)))
+    bool fails = !shooting->interrupted && !shooting->windows->run->is_away &&
+                 !isfinite(window_cost(worker, shooting->estimate, shooting->windows, &trial));
+    if (!ranks_any(shooting->estimate->data->holders, fails))
         return true;
+    if (!fails)
+        return FAIL_RUN(shooting->context, "no trajectory can be simulated from its start");
     context_set_error(
         shooting->context, worker->context.status ? worker->context.status : STATUS_FAILED, "%s",
         worker->context.status ? worker->context.message

@@ -1,4 +1,5 @@
 // How well each variant explains each run.
+#include "fit/errand.h"
 #include "fit/outlook.h"
 
 bool window_detach(Worker *worker, const Estimate *estimate, const Window *from, Window *to) {
@@ -22,6 +23,11 @@ typedef struct {
     double *costs; // [window][variant]
 } Weighing;
 
+static const Run *run_of(int item, const void *shared) {
+    const Weighing *weighing = shared;
+    return weighing->shooting->windows[item / weighing->variants->count].run;
+}
+
 static void weigh_job(Worker *worker, int item, void *shared) {
     const Weighing *weighing = shared;
     const Estimate *estimate = weighing->shooting->estimate;
@@ -43,7 +49,9 @@ bool variant_costs(Shooting *shooting, const Variants *variants, double *costs) 
                          ARENA_TAKE(shooting->arena, double, shooting->count *count)};
     if (!weighing.costs)
         return shooting_lacks_memory(shooting);
-    if (!shooting_run(shooting, shooting->count * count, weigh_job, &weighing))
+    if (!shooting_spread(shooting,
+                         &(Errand){weigh_job, &weighing, shooting->count * count, .run_of = run_of,
+                                   .results = {PLACES(weighing.costs, 1)}}))
         return false;
     memset(costs, 0, (size_t)data->run_count * (size_t)count * sizeof(double));
     for (int k = 0; k < shooting->count * count; k++)

@@ -2,11 +2,13 @@
 
 import json
 import os
+import time
 from pathlib import Path
+from signal import SIGCONT, SIGKILL, SIGSTOP, SIGTERM, SIGUSR1
 
 import pytest
 
-from cluster import MPIRUN, agree, kill_a_rank, on_ranks, rank_words
+from cluster import MPIRUN, agree, are_searching, in_two_folders, on_ranks, rank_words, signal_a_job
 from product import BUILD, ROOT, ball, run, save
 
 TOSSES = ROOT / "examples/tosses"
@@ -19,7 +21,7 @@ def toss(count, seed=1):
 
 
 def test_a_fit_of_shared_out_files_agrees():
-    fit = agree(f"fit {TOSSES}/guess.yaml {toss(1)} {toss(4, 2)}", "fitted.yaml")
+    fit = agree(f"fit {TOSSES}/guess.yaml {toss(1)} {toss(4, 2)} --uncertainty", "fitted.yaml")
     assert fit["parameters"]["friction"]["value"] == pytest.approx(0.3, abs=0.01)
 
 
@@ -45,11 +47,37 @@ def test_bad_input_on_one_rank_ends_the_job_with_its_message():
     assert not Path("fitted.yaml").exists()
 
 
-def test_a_rank_that_dies_ends_the_job_and_leaves_the_output():
-    def is_at_work(pid):
-        ticks = int(Path(f"/proc/{pid}/stat").read_text().split()[13])
-        return ticks > 0.3 * os.sysconf("SC_CLK_TCK")
+def long_fit():
+    """A contact law takes many seconds to learn."""
+    scene = (TOSSES / "guess.yaml").read_text().replace("contact: {", "contact: {law: network, ")
+    Path("law.yaml").write_text(scene)
+    return f"fit {Path('law.yaml').resolve()} {Path(toss(40)).resolve()} -o fitted.yaml --json"
+
+
+def test_a_rank_that_dies_ends_the_job_and_leaves_the_checkpoint():
+    line, checkpoint = long_fit(), Path("fitted.checkpoint.yaml")
+
+    def has_saved(pids):
+        if are_searching(pids):  # a checkpoint falls due while one rank stands still
+            os.kill(pids[1], SIGSTOP)
+            time.sleep(2.2)
+            os.kill(pids[1], SIGCONT)
+            while not checkpoint.exists() and are_searching(pids):
+                time.sleep(0.01)
+        return checkpoint.exists()
 
     Path("fitted.yaml").write_text("earlier")
-    assert kill_a_rank(f"fit {TOSSES}/guess.yaml {toss(60)} -o fitted.yaml", is_at_work) != 0
-    assert Path("fitted.yaml").read_text() == "earlier"
+    status, _ = signal_a_job(in_two_folders(line), has_saved, SIGKILL, 1)
+    assert status != 0 and Path("fitted.yaml").read_text() == "earlier"
+    assert checkpoint.exists() and not list(Path("other").iterdir())
+
+    line += " --resume --time-limit 0.1"
+    assert "same checkpoint" in run(*MPIRUN, *in_two_folders(line), status=2)
+    assert json.loads(run(*MPIRUN, *rank_words(2, line)))["resumed"]
+    assert not checkpoint.exists() and "friction" in Path("fitted.yaml").read_text()
+
+
+@pytest.mark.parametrize(("number", "rank"), [(SIGTERM, 1), (SIGUSR1, None)])
+def test_a_signal_ends_the_search_with_the_best_result(number, rank):
+    status, printed = signal_a_job(rank_words(2, long_fit()), are_searching, number, rank)
+    assert status == 0 and json.loads(printed)["cut_short"] and Path("fitted.yaml").exists()

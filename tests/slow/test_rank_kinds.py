@@ -34,6 +34,17 @@ def test_a_learned_contact_law():
     assert agree(f"fit {scene} {tosses(5)}", "fitted.yaml")["contact"]["forecasts"] == 1
 
 
+def test_variants_on_shares():
+    scene = box_scene([0.12, 0.085, 0.06], law="network")
+    assert agree(f"fit {scene} {tosses(25)}", "fitted.yaml", 3)["contact"]["forecasts"] == 5
+
+
+@pytest.mark.parametrize("limit", [0.3, 1, 3])
+def test_ranks_stop_together_in_a_contact_law(limit):
+    line = f"fit {box_scene([0.12, 0.085, 0.06], law='network')} {tosses(25)} -o fitted.yaml"
+    assert on_ranks(3, f"{line} --time-limit {limit}")["cut_short"]
+
+
 def swing():
     arm = {"kind": "hinge", "between": ["world", "bob"], "at": [[0, 0], [0, 0.5]], "angle": 2}
     scene = {"dimensions": 2, "bodies": {"bob": {"inertia": 0.01}}, "joints": {"arm": arm}}

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import time
@@ -39,13 +40,39 @@ def agree(line, output, ranks=2):
     return together
 
 
-def kill_a_rank(line, is_time):
-    """Starts two ranks, and kills the second once `is_time(pid)`. Returns the job's status."""
-    with subprocess.Popen([*MPIRUN, *rank_words(2, line)], stderr=subprocess.DEVNULL) as job:
-        while job.poll() is None:
-            ranks = Path(f"/proc/{job.pid}/task/{job.pid}/children").read_text().split()
-            if len(ranks) == 2 and is_time(ranks[1]):
-                os.kill(int(ranks[1]), signal.SIGKILL)
-                return job.wait(60)
-            time.sleep(0.02)
+def signal_a_job(words, is_time, number, rank=None):
+    """Once `is_time(pids)` holds of two ranks, signals one of them or else mpirun.
+
+    Returns the job's status and what it printed.
+    """
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL, "text": True}
+    with subprocess.Popen([*MPIRUN, *words], **options) as job:
+        try:
+            while job.poll() is None:
+                children = Path(f"/proc/{job.pid}/task/{job.pid}/children").read_text()
+                ranks = list(map(int, children.split()))
+                if len(ranks) == 2 and is_time(ranks):
+                    os.kill(job.pid if rank is None else ranks[rank], number)
+                    printed = job.communicate(timeout=120)[0]
+                    return job.returncode, printed
+                time.sleep(0.02)
+        finally:
+            job.terminate()
     raise AssertionError("the job ended too soon")
+
+
+def kill_a_rank(line, is_time):
+    return signal_a_job(rank_words(2, line), is_time, signal.SIGKILL, 1)[0]
+
+
+def in_two_folders(line):
+    """Words for two ranks that share no disk: the first works here, and the second in `other`."""
+    Path("other").mkdir(exist_ok=True)
+    return [*rank_words(1, line), ":", "--wdir", str(Path("other").resolve()), *rank_words(1, line)]
+
+
+def are_searching(pids):
+    """Whether each has its handler for SIGUSR1."""
+    states = [Path(f"/proc/{pid}/status").read_text() for pid in pids]
+    caught = [re.search(r"visviva-mpi.*SigCgt:\s*(\w+)", state, re.S) for state in states]
+    return all(found and int(found[1], 16) >> (signal.SIGUSR1 - 1) & 1 for found in caught)
