@@ -2,6 +2,7 @@
 // differences.
 #include "fit/soft_start.h"
 #include "format/scene/scene_file.h"
+#include "math/dense.h"
 #include "support/check.h"
 #include "support/gradients.h"
 #include "support/soft.h"
@@ -137,8 +138,7 @@ static Recording *blank_rows(const Scene *scene) {
     return recording;
 }
 
-static void bench_create(Bench *bench, const char *material, const char *route) {
-
+static void bench_create(Bench *bench, const char *material, const char *route, bool is_single) {
     Text text = {0};
     heap(&text, material, route);
     text_add(&text, "recording: {start: scene}\n");
@@ -147,7 +147,8 @@ static void bench_create(Bench *bench, const char *material, const char *route) 
     bench->recording = blank_rows(bench->scene);
     bench_open(bench);
     bench->window.pinned = true;
-    for (int k = 0; k < bench->scene->soft_count; k++) // rounding would drown the differences
+    for (int k = 0; !is_single && k < bench->scene->soft_count;
+         k++) // rounding would drown differences
         bench->estimate.crew.workers->simulation->model->tissues[k].fields->singles = NULL;
     for (int k = 0; k < 4 * bench->data.signals.count; k++)
         bench->data.noise[k / 4][k % 4] = 0.1;
@@ -157,7 +158,7 @@ static void tangents_agree_with_differences(void **state) {
     (void)state;
     for (int k = 0; k < 4; k++) {
         Bench bench;
-        bench_create(&bench, MATERIALS[k < 3 ? k : 1], k < 3 ? "explicit" : "implicit");
+        bench_create(&bench, MATERIALS[k < 3 ? k : 1], k < 3 ? "explicit" : "implicit", false);
         cost_of(&bench, true);
         for (int i = 0; i < bench.unknowns.count; i++) {
             double scale = unknown_scale(&bench.unknowns.items[i], bench.unknowns.coordinates[i]);
@@ -173,7 +174,7 @@ static void tangents_agree_with_differences(void **state) {
 static void the_gradient_by_weights_agrees_with_differences(void **state) {
     (void)state;
     Bench bench;
-    bench_create(&bench, MATERIALS[0], "explicit");
+    bench_create(&bench, MATERIALS[0], "explicit", false);
     double *gradient = ARENA_NEW(&bench.arena, double, bench.scene->weight_count), largest = 0;
     assert_true(
         window_gradient(bench.estimate.crew.workers, &bench.estimate, &bench.window, gradient));
@@ -191,6 +192,31 @@ static void the_gradient_by_weights_agrees_with_differences(void **state) {
                         1e-5 + 1e-4 * fabs(gradient[weight]));
     }
     bench_free(&bench);
+}
+
+// The other tests hold the double precision to differences.
+static void single_precision_gives_the_same_gradient_and_pace(void **state) {
+    (void)state;
+    Bench benches[2];
+    double *gradients[2];
+    const Tissue *tissues[2];
+    for (int k = 0; k < 2; k++) {
+        Bench *bench = &benches[k];
+        bench_create(bench, MATERIALS[0], "explicit", k);
+        gradients[k] = ARENA_NEW(&bench->arena, double, bench->scene->weight_count);
+        tissues[k] = bench->estimate.crew.workers->simulation->model->tissues;
+        assert_true(window_gradient(bench->estimate.crew.workers, &bench->estimate, &bench->window,
+                                    gradients[k]));
+    }
+    int count = benches->scene->weight_count;
+    double size = sqrt(dense_dot(gradients[0], gradients[0], count) / count);
+    assert_true(tissues[1]->fields->singles && size > 1e-3);
+    for (int k = 0; k < count; k++)
+        assert_near(gradients[1][k], gradients[0][k], 1e-3 * (size + fabs(gradients[0][k])));
+    assert_near(tissues[1]->frequency / tissues[0]->frequency, 1, 1e-4);
+    assert_near(tissues[1]->decay / tissues[0]->decay, 1, 1e-4);
+    bench_free(&benches[0]);
+    bench_free(&benches[1]);
 }
 
 static void adjoints_agree_with_differences(void **state) {
@@ -224,6 +250,7 @@ int main(void) {
         cmocka_unit_test(a_thrown_body_moves_by_its_velocity),
         cmocka_unit_test(tangents_agree_with_differences),
         cmocka_unit_test(the_gradient_by_weights_agrees_with_differences),
+        cmocka_unit_test(single_precision_gives_the_same_gradient_and_pace),
         cmocka_unit_test(adjoints_agree_with_differences),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -13,6 +13,9 @@ bool cut_for_soft_bodies(Arena *arena, Data *data);
 bool fit_soft_scene(Shooting *shooting, Unknowns *unknowns, Fit *fit, Uncertainty *uncertainty);
 
 // soft_train.c
+// Steps count from 0. `moments` is [2][weight], and starts at zero.
+void take_adam_step(int count, const double *gradient, int step, double rate, double *moments,
+                    double *weights);
 // Adam on the materials' weights and constants, until `end` on the clock at the latest. It ends
 // at those that did best. Returns whether the time was too short.
 // `calm_rows` is [window]: how many come before its first contact.

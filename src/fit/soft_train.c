@@ -23,10 +23,10 @@ typedef struct {
     int *order, next; // a shuffle of the taught windows
     Random random;
     Window batch[BATCH];
-    double *gradients;     // [BATCH][weight]
-    double *mean, *square; // [weight]
-    double *best;          // the weights, then the unknowns' coordinates
-    double least;          // their cost
+    double *gradients; // [BATCH][weight]
+    double *moments;   // [2][weight]
+    double *best;      // the weights, then the unknowns' coordinates
+    double least;      // their cost
 } Trainer;
 
 static int draw_window(Trainer *trainer) {
@@ -72,22 +72,28 @@ static void sum_gradients(const Trainer *trainer) {
                 trainer->gradients[k * n + i] * (lengths[k] > longest ? longest / lengths[k] : 1);
 }
 
+void take_adam_step(int count, const double *gradient, int step, double rate, double *moments,
+                    double *weights) {
+    double *mean = moments, *square = moments + count;
+    double mean_share = 1 - pow(MOMENTUM, step + 1), square_share = 1 - pow(MEMORY, step + 1);
+    for (int i = 0; i < count; i++) {
+        mean[i] += (1 - MOMENTUM) * (gradient[i] - mean[i]);
+        square[i] += (1 - MEMORY) * (gradient[i] * gradient[i] - square[i]);
+        if (square[i] > 0)
+            weights[i] -= rate * mean[i] / mean_share / sqrt(square[i] / square_share);
+    }
+}
+
 // A material's constants are unknowns, and stand among its weights only while they move here.
-static void take_adam_step(const Trainer *trainer, int step, double progress) {
+static void move_weights(const Trainer *trainer, int step, double progress) {
     const Unknowns *unknowns = trainer->unknowns;
     const Number *numbers = trainer->shooting->estimate->data->scene->numbers;
     double rate = RATE * smaller((step + 1) / 10.0, pow(cos(M_PI / 2 * progress), 2));
     for (int k = 0; k < unknowns->count; k++)
         if (numbers[unknowns->items[k].number].weight)
             unknowns->weights[numbers[unknowns->items[k].number].weight] = unknowns->coordinates[k];
-    for (int i = 0; i < trainer->weight_count; i++) {
-        double slope = trainer->gradients[i];
-        trainer->mean[i] += (1 - MOMENTUM) * (slope - trainer->mean[i]);
-        trainer->square[i] += (1 - MEMORY) * (slope * slope - trainer->square[i]);
-        if (trainer->square[i] > 0)
-            unknowns->weights[i] -= rate * trainer->mean[i] / (1 - pow(MOMENTUM, step + 1)) /
-                                    sqrt(trainer->square[i] / (1 - pow(MEMORY, step + 1)));
-    }
+    take_adam_step(trainer->weight_count, trainer->gradients, step, rate, trainer->moments,
+                   unknowns->weights);
     for (int k = 0; k < unknowns->count; k++)
         if (numbers[unknowns->items[k].number].weight)
             unknowns->coordinates[k] =
@@ -128,9 +134,8 @@ static bool trainer_create(Trainer *trainer) {
         ARENA_NEW(shooting->arena, double, (BATCH + 3) * n + (size_t)trainer->unknowns->count);
     if (!trainer->order || !trainer->gradients)
         return shooting_lacks_memory(shooting);
-    trainer->mean = trainer->gradients + BATCH * n;
-    trainer->square = trainer->mean + n;
-    trainer->best = trainer->square + n;
+    trainer->moments = trainer->gradients + BATCH * n;
+    trainer->best = trainer->moments + 2 * n;
     for (; trainer->taught < shooting->count && !shooting->windows[trainer->taught].run->held_out;
          trainer->taught++)
         trainer->order[trainer->taught] = trainer->taught;
@@ -160,7 +165,7 @@ bool train_materials(Shooting *shooting, Unknowns *unknowns, const int *calm_row
                                     .results = {PLACES(trainer.gradients, trainer.weight_count)}}))
             break;
         sum_gradients(&trainer);
-        take_adam_step(&trainer, step++, progress);
+        move_weights(&trainer, step++, progress);
         double spent = (wall_seconds() - start) / (0.95 * (end - start));
         double next = larger(step / steps, ranks_largest(shooting->context->ranks, spent));
         if (floor(CHECKS * next) > floor(CHECKS * progress))

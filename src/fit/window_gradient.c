@@ -37,6 +37,7 @@ bool window_gradient(Worker *worker, const Estimate *estimate, const Window *win
                        .pause_count = window->count,
                        .script = window->run->script,
                        .size = scene->weight_count,
+                       .recorded_at_once = RECORDED_AT_ONCE,
                        .start = start};
     return rollout_pull(worker, &rollout, estimate->unknowns->weights,
                         (Observer){observe, &(Pulled){worker, estimate, window}}, gradient);

@@ -1,25 +1,35 @@
 #include "net/graph.h"
 
+#include "math/dense.h"
 #include "math/pack.h"
 
 #include <cblas.h>
 
+enum { BLOCK_ROWS = 96 }; // are finished while they are in the cache
+
+// z = in weights + biases + the mean of the listed rows of `mixed`. With no biases, out = z.
 typedef struct {
     const Operator *operator;
-    Activations in, out;
-    const double *weights;
-    Slot slot;
-    double *slopes, *scratch; // like `out`: by each unit's sum z
+    Activations in, out, mixed;
+    Lists lists;
+    const double *weights, *biases;
+    Slot slot, bias_slot;
+    double *slopes;  // like `out`: by each unit's sum z
+    double *scratch; // [BLOCK_ROWS][width]
 } LayerRecord;
 
 static Pack push_sum(const LayerRecord *layer, PackTangents tangents, int row, int unit) {
     int reads = layer->in.width, width = layer->out.width;
-    Pack sum = *pack_tangent(tangents, slot_at(layer->slot, reads * width + unit));
+    Pack sum = *pack_tangent(tangents, slot_at(layer->bias_slot, unit));
     for (int i = 0; i < reads; i++)
         sum += layer->weights[i * width + unit] *
                    *pack_tangent(tangents, slot_at(layer->in.slot, row * reads + i)) +
                layer->in.values[row * reads + i] *
                    *pack_tangent(tangents, slot_at(layer->slot, i * width + unit));
+    const int *starts = layer->lists.starts;
+    for (int k = layer->mixed.slot ? starts[row] : 0; layer->mixed.slot && k < starts[row + 1]; k++)
+        sum += *pack_tangent(tangents, layer->mixed.slot + layer->lists.items[k] * width + unit) /
+               (double)(starts[row + 1] - starts[row]);
     return sum;
 }
 
@@ -30,26 +40,58 @@ static bool push_layer(const void *record, double *tangents, int lanes) {
         PackTangents group = {tangents + lane, lanes};
         for (int k = 0; k < layer.out.count * layer.out.width; k++)
             *pack_tangent(group, layer.out.slot + k) +=
-                layer.slopes[k] * push_sum(&layer, group, k / layer.out.width, k % layer.out.width);
+                (layer.biases ? layer.slopes[k] : 1) *
+                push_sum(&layer, group, k / layer.out.width, k % layer.out.width);
     }
     return true;
+}
+
+STAGE void add_row(double *restrict to, double share, const double *restrict from, int width) {
+#pragma omp simd
+    for (int j = 0; j < width; j++)
+        to[j] += share * from[j];
+}
+
+// Fills the scratch with the adjoints of z, and passes them on to the biases and to `mixed`.
+HOT_LOOP static void pull_units(const LayerRecord *layer, int first, int count, double *adjoints) {
+    ptrdiff_t width = layer->out.width;
+    for (int row = first; row < first + count; row++) {
+        double *by_sums = &layer->scratch[(row - first) * width];
+        const double *slopes = &layer->slopes[row * width],
+                     *by_units = &adjoints[layer->out.slot + row * width];
+#pragma omp simd
+        for (int j = 0; j < width; j++)
+            by_sums[j] = slopes[j] * by_units[j];
+        if (layer->bias_slot)
+            add_row(&adjoints[layer->bias_slot], 1, by_sums, (int)width);
+        if (!layer->mixed.slot)
+            continue;
+        for (int start = layer->lists.starts[row], end = layer->lists.starts[row + 1], k = start;
+             k < end; k++)
+            add_row(&adjoints[layer->mixed.slot + layer->lists.items[k] * width],
+                    1.0 / (end - start), by_sums, (int)width);
+    }
 }
 
 static bool pull_layer(const void *record, double *adjoints) {
     LayerRecord layer;
     memcpy(&layer, record, sizeof layer);
-    int count = layer.out.count, reads = layer.in.width, width = layer.out.width;
-    for (int k = 0; k < count * width; k++) {
-        layer.scratch[k] = layer.slopes[k] * adjoints[layer.out.slot + k];
+    int reads = layer.in.width, width = layer.out.width;
+    for (int first = 0; first < layer.out.count; first += BLOCK_ROWS) {
+        int count = (int)smaller(BLOCK_ROWS, layer.out.count - first);
+        const double *by_sums =
+            layer.biases ? layer.scratch : &adjoints[layer.out.slot + first * width];
+        if (layer.biases)
+            pull_units(&layer, first, count, adjoints);
         if (layer.slot)
-            adjoints[layer.slot + reads * width + k % width] += layer.scratch[k];
+            cblas_dgemm(CblasRowMajor, CblasTrans, CblasNoTrans, reads, width, count, 1,
+                        &layer.in.values[first * reads], reads, by_sums, width, 1,
+                        &adjoints[layer.slot], width);
+        if (layer.in.slot)
+            cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasTrans, count, reads, width, 1, by_sums,
+                        width, layer.weights, width, 1, &adjoints[layer.in.slot + first * reads],
+                        reads);
     }
-    if (layer.slot)
-        cblas_dgemm(CblasRowMajor, CblasTrans, CblasNoTrans, reads, width, count, 1,
-                    layer.in.values, reads, layer.scratch, width, 1, &adjoints[layer.slot], width);
-    if (layer.in.slot)
-        cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasTrans, count, reads, width, 1, layer.scratch,
-                    width, layer.weights, width, 1, &adjoints[layer.in.slot], reads);
     return true;
 }
 
@@ -61,48 +103,81 @@ double *graph_layer_draw(Random *random, int reads, int width, double *weights) 
     return weights + graph_layer_size(reads, width);
 }
 
-Activations graph_layer(GraphPass *pass, Activations in, int width, double range) {
+// From the products in `out` to the units.
+HOT_LOOP static void find_units(const LayerRecord *layer, int first, int count, double range) {
+    ptrdiff_t width = layer->out.width;
+    for (int row = first; row < first + count; row++) {
+        double *values = &layer->out.values[row * width], *slopes = &layer->slopes[row * width];
+        if (layer->mixed.values)
+            for (int start = layer->lists.starts[row], end = layer->lists.starts[row + 1],
+                     k = start;
+                 k < end; k++)
+                add_row(values, 1.0 / (end - start),
+                        &layer->mixed.values[layer->lists.items[k] * width], (int)width);
+#pragma omp simd
+        for (int j = 0; j < width; j++) {
+            double z = values[j] + layer->biases[j], root = 1 / sqrt(1 + z * z);
+            values[j] = z * root;
+            slopes[j] = root * root * root;
+        }
+        for (int j = 0; range > 0 && j < width; j++) {
+            values[j] = exp(range * values[j]);
+            slopes[j] *= range * values[j];
+        }
+    }
+}
+
+// Makes `out` for a layer whose inputs and weights are filled.
+static Activations run_layer(GraphPass *pass, LayerRecord layer, int width, double range) {
+    Activations in = layer.in, *out = &layer.out;
     size_t size = (size_t)in.count * (size_t)width;
-    Activations out = {in.count, width,
-                       in.values ? ARENA_TAKE(pass->arena, double, 3 * size) : NULL, 0};
-    if (!out.values)
-        return out;
-    out.slot = tape_slots(pass->tape, in.slot | pass->slot, (int)size);
-    LayerRecord layer = {
-        &LAYER, in, out, pass->weights, pass->slot, out.values + size, out.values + 2 * size};
-    cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, in.count, width, in.width, 1, in.values,
-                in.width, pass->weights, width, 0, out.values, width);
-    for (size_t k = 0; k < size; k++) {
-        double z = out.values[k] + pass->weights[in.width * width + (int)(k % (size_t)width)];
-        double root = 1 / sqrt(1 + z * z);
-        out.values[k] = range > 0 ? exp(range * z * root) : z * root;
-        layer.slopes[k] = root * root * root * (range > 0 ? range * out.values[k] : 1);
+    size_t room = layer.biases ? 2 * size + (size_t)BLOCK_ROWS * (size_t)width : size;
+    *out =
+        (Activations){in.count, width, in.values ? ARENA_TAKE(pass->arena, double, room) : NULL, 0};
+    if (!out->values)
+        return *out;
+    out->slot = tape_slots(pass->tape, in.slot | layer.mixed.slot | layer.slot, (int)size);
+    if (layer.biases) {
+        layer.slopes = out->values + size;
+        layer.scratch = layer.slopes + size;
     }
-    if (out.slot)
+    for (int first = 0; first < in.count; first += BLOCK_ROWS) {
+        int count = (int)smaller(BLOCK_ROWS, in.count - first);
+        cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, count, width, in.width, 1,
+                    &in.values[first * in.width], in.width, layer.weights, width, 0,
+                    &out->values[first * width], width);
+        if (layer.biases)
+            find_units(&layer, first, count, range);
+    }
+    if (out->slot)
         tape_operator(pass->tape, &layer, sizeof layer, 0);
-    pass->weights += graph_layer_size(in.width, width);
-    pass->slot = slot_at(pass->slot, graph_layer_size(in.width, width));
-    return out;
+    return *out;
 }
 
-static void add_row(Tape *tape, Activations to, int at, double share, Activations from, int row) {
-    for (int k = 0; k < from.width; k++)
-        to.values[at + k] += share * from.values[row * from.width + k];
-    if (to.slot)
-        tape_link_scaled(tape, to.slot + at, slot_at(from.slot, row * from.width), from.width,
-                         share);
+// Takes the pass's next weights.
+static LayerRecord next_layer(GraphPass *pass, Activations in, int reads, int width) {
+    LayerRecord layer = {&LAYER,
+                         in,
+                         .weights = pass->weights,
+                         .biases = pass->weights + reads * width,
+                         .slot = pass->slot,
+                         .bias_slot = slot_at(pass->slot, reads * width)};
+    pass->weights += graph_layer_size(reads, width);
+    pass->slot = slot_at(pass->slot, graph_layer_size(reads, width));
+    return layer;
 }
 
-Activations graph_pool(GraphPass *pass, Activations own, Activations others, const Lists *lists) {
-    Activations out = {own.count, own.width + others.width, NULL, 0};
-    if (own.values && others.values)
-        out.values = ARENA_NEW(pass->arena, double, (size_t)out.count *(size_t)out.width);
-    out.slot = tape_slots(pass->tape, own.slot | others.slot, out.count * out.width);
-    for (int row = 0; out.values && row < out.count; row++) {
-        add_row(pass->tape, out, row * out.width, 1, own, row);
-        for (int first = lists->starts[row], end = lists->starts[row + 1], k = first; k < end; k++)
-            add_row(pass->tape, out, row * out.width + own.width, 1.0 / (end - first), others,
-                    lists->items[k]);
-    }
-    return out;
+Activations graph_layer(GraphPass *pass, Activations in, int width, double range) {
+    return run_layer(pass, next_layer(pass, in, in.width, width), width, range);
+}
+
+// The weights act before the mean is taken, since there are four times as many cells as nodes.
+Activations graph_pooling_layer(GraphPass *pass, Activations own, Activations others,
+                                const Lists *lists, int width) {
+    LayerRecord layer = next_layer(pass, own, own.width + others.width, width);
+    LayerRecord mixing = {&LAYER, others, .weights = layer.weights + own.width * width,
+                          .slot = slot_at(layer.slot, own.width * width)};
+    layer.mixed = run_layer(pass, mixing, width, 0);
+    layer.lists = *lists;
+    return layer.mixed.values ? run_layer(pass, layer, width, 0) : layer.mixed;
 }

@@ -30,5 +30,6 @@ double *graph_layer_draw(Random *random, int reads, int width, double *weights);
 // Units z / sqrt(1 + z^2). With a `range`, gains exp(range * unit), which are 1 for zero weights.
 Activations graph_layer(GraphPass *pass, Activations in, int width, double range);
 
-// Each row of `own`, followed by the mean of the rows of `others` that it lists.
-Activations graph_pool(GraphPass *pass, Activations own, Activations others, const Lists *lists);
+// A layer that reads each row of `own`, followed by the mean of the rows of `others` that it lists.
+Activations graph_pooling_layer(GraphPass *pass, Activations own, Activations others,
+                                const Lists *lists, int width);

@@ -5,7 +5,7 @@
 #include "model/numbers.h"
 #include "model/quantity.h"
 
-enum { MOST_VALUES = 100000000, RECORDED_AT_ONCE = 8 << 20 };
+enum { MOST_VALUES = 100000000 };
 
 static void *copy_into(Arena *arena, const void *items, int count, size_t size) {
     void *copy = arena_take(arena, (size_t)count, size);

@@ -4,6 +4,8 @@
 
 #include "step/script.h"
 
+enum { RECORDED_AT_ONCE = 8 << 20 }; // as a rule
+
 // A stretch of the flat vector: [rows][width].
 typedef struct {
     const char *name;

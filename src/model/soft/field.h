@@ -49,6 +49,7 @@ struct FieldKind {
     double (*force)(const Field *field, NodeStates states, int threads, Quad *forces);
     // NULL; or the same in single precision, which the explicit steps of a learned material take.
     double (*single_force)(const Field *field, NodeStates states, int threads, Quad *forces);
+    void (*single_pull)(const Field *field, NodeStates states, const FieldAdjoints *adjoints);
     double (*energy)(const Field *field, NodeStates states);
     void (*push)(const Field *field, NodeStates states, const FieldTangents *tangents);
     void (*pull)(const Field *field, NodeStates states, const FieldAdjoints *adjoints);

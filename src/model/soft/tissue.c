@@ -145,13 +145,13 @@ bool tissues_evaluate(Tape *tape, Model *model) {
         if (inputs == tissue->rate_inputs)
             continue;
         tissue->rate_inputs = inputs;
-        for (int f = 0; f < tissue->field_count; f++) {
+        for (int f = 0; f < tissue->field_count; f++)
             fill_coefficients(&tissue->fields[f]);
-            if (tissue->fields[f].singles)
-                fill_singles(&tissue->fields[f]);
-        }
         if (!tissue->latent)
             tissue_find_rates(tissue);
+        for (int f = 0; f < tissue->field_count; f++)
+            if (tissue->fields[f].singles)
+                fill_singles(&tissue->fields[f]);
     }
     return true;
 }
@@ -204,7 +204,8 @@ void tissue_push(const Tissue *tissue, NodeMotion motion, const FieldTangents *t
         field->kind->push(field, states, tangents);
 }
 
-void tissue_pull(const Tissue *tissue, NodeMotion motion, const Vec3 *forces, double *tape) {
+static void sum_pulls(const Tissue *tissue, NodeMotion motion, bool quickly, const Vec3 *forces,
+                      double *tape) {
     const TissueScratch *scratch = tissue->scratch;
     NodeStates states = tissue_states(tissue, motion);
     const FieldAdjoints *adjoints = &(FieldAdjoints){
@@ -213,7 +214,16 @@ void tissue_pull(const Tissue *tissue, NodeMotion motion, const Vec3 *forces, do
     memset(adjoints->positions, 0, (size_t)tissue->soft->lattice.node_count * sizeof(Quad));
     memset(adjoints->velocities, 0, (size_t)tissue->soft->lattice.node_count * sizeof(Quad));
     for (const Field *field = tissue->fields; field < tissue->fields + tissue->field_count; field++)
-        field->kind->pull(field, states, adjoints);
+        (quickly && field->singles ? field->kind->single_pull : field->kind->pull)(field, states,
+                                                                                   adjoints);
+}
+
+void tissue_pull(const Tissue *tissue, NodeMotion motion, const Vec3 *forces, double *tape) {
+    sum_pulls(tissue, motion, false, forces, tape);
+}
+
+void tissue_quick_pull(const Tissue *tissue, NodeMotion motion, const Vec3 *forces, double *tape) {
+    sum_pulls(tissue, motion, true, forces, tape);
 }
 
 double tissue_energy(const Tissue *tissue, NodeMotion motion) {

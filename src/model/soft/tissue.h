@@ -69,10 +69,12 @@ void tissue_push(const Tissue *tissue, NodeMotion motion, const FieldTangents *t
 void tissue_pull(const Tissue *tissue, NodeMotion motion, const Vec3 *forces, double *tape);
 double tissue_energy(const Tissue *tissue, NodeMotion motion);
 
-// As tissue_force, but in single precision for a learned material.
+// The same, but in single precision for a learned material. The second needs a tape.
 double tissue_quick_force(const Tissue *tissue, NodeMotion motion, int threads, Quad *forces);
+void tissue_quick_pull(const Tissue *tissue, NodeMotion motion, const Vec3 *forces, double *tape);
 
 // tissue_rates.c
+// It overwrites the fields' `singles`.
 void tissue_find_rates(Tissue *tissue);
 
 static inline bool tissue_is_absent(const Model *model, const Tissue *tissue) {

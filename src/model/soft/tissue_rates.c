@@ -6,6 +6,26 @@
 
 enum { ROUNDS = 20 };
 
+// At rest a solid's stiffness has the form of its viscosity, with Lame's constants. A viscous force
+// is linear and needs no small nudge, so single precision then finds either.
+static void make_viscous(const Field *field, bool damping) {
+    typedef float Singles
+        __attribute__((vector_size(PACK * sizeof(float)), aligned(sizeof(float))));
+    for (ptrdiff_t pack = 0; pack < field->elements->pack_count; pack++) {
+        const Pack *k = &field->coefficients[pack * SOLID_WIDTH];
+        Singles *shape = (Singles *)field->singles + pack * (CELL_SHAPES + SOLID_WIDTH),
+                *own = shape + CELL_SHAPES;
+        for (int c = 0; c < CELL_SHAPES; c++)
+            shape[c] =
+                __builtin_convertvector(field->elements->shapes[pack * CELL_SHAPES + c], Singles);
+        memset(own, 0, SOLID_WIDTH * sizeof *own);
+        own[SOLID_SHEAR_VISCOSITY] = __builtin_convertvector(
+            damping ? k[SOLID_SHEAR_VISCOSITY] : k[SOLID_RUBBER] + k[SOLID_SHEAR], Singles);
+        own[SOLID_BULK_VISCOSITY] = __builtin_convertvector(
+            damping ? k[SOLID_BULK_VISCOSITY] : k[SOLID_BULK] + k[SOLID_TRACE], Singles);
+    }
+}
+
 // Leaves in scratch->sums[0] minus the stiffness, or the damping, times M^-1/2 `mode`.
 static const Quad *resist(const Tissue *tissue, const Vec3 *mode, bool damping) {
     const Lattice *lattice = &tissue->soft->lattice;
@@ -18,7 +38,7 @@ static const Quad *resist(const Tissue *tissue, const Vec3 *mode, bool damping) 
             vec3_add_scaled(vec3_sub(lattice->nodes[i], tissue->soft->center), !damping, move);
         velocities[i] = vec3_scale(damping, move);
     }
-    tissue_force(tissue, (NodeMotion){positions, velocities}, 1, forces);
+    tissue_quick_force(tissue, (NodeMotion){positions, velocities}, 1, forces);
     for (int i = 0; i < lattice->node_count; i++)
         forces[i] *= sqrt(tissue->inverse_masses[i].value) / nudge;
     return forces;
@@ -35,6 +55,10 @@ static double normalize(Vec3 *mode, int count) {
 static double largest_eigenvalue(const Tissue *tissue, bool damping) {
     int count = tissue->soft->lattice.node_count;
     Vec3 *mode = tissue->scratch->vectors[2], *earlier = tissue->scratch->vectors[3];
+    if (tissue->fields->singles) {
+        make_viscous(tissue->fields, damping);
+        damping = true;
+    }
     Random random = random_stream(0, 0);
     for (int i = 0; i < count; i++) {
         earlier[i] = vec3(0, 0, 0);

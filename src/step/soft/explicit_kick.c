@@ -22,7 +22,7 @@ static bool pull_kick(const void *record, double *adjoints) {
     Kick kick = kick_recall(record);
     const TissueScratch *scratch = kick.head.tissue->scratch;
     kick_pull_velocities(&kick, adjoints, scratch->vectors[0]);
-    tissue_pull(kick.head.tissue, kick.motion, scratch->vectors[0], adjoints);
+    tissue_quick_pull(kick.head.tissue, kick.motion, scratch->vectors[0], adjoints);
     Vec3 *positions = (Vec3 *)&adjoints[kick.head.positions],
          *velocities = (Vec3 *)&adjoints[kick.head.seen];
     for (int i = 0; i < kick.count; i++) {

@@ -103,19 +103,26 @@ STAGE void push_loop(const Field *field, Layout layout, NodeStates states,
 // Passes the adjoints of one pack's coefficients on to its gains, and to the sums for `base`.
 STAGE void pull_coefficients(const Field *field, Layout layout, int pack, const Element *adjoint,
                              double *tape, Pack *sums) {
+    double weighted[MOST_COEFFICIENTS][PACK], gains[MOST_COEFFICIENTS][PACK] = {0};
+    ptrdiff_t first = (ptrdiff_t)pack * PACK * layout.width;
     int lanes = (int)smaller(PACK, field->elements->count - pack * PACK);
-    for (int c = 0; c < layout.width; c++) {
-        sums[c] +=
-            field->gains ? (Pack){0} : field->elements->weights[pack] * adjoint->coefficients[c];
-        Pack weighted = field->elements->weights[pack] * adjoint->coefficients[c];
-        for (int lane = 0; field->gains && lane < lanes; lane++) {
-            int at = (pack * PACK + lane) * layout.width + c;
-            if (field->base[c].slot)
-                sums[c][lane] += weighted[lane] * field->gains[at];
-            if (field->gain_slot)
-                tape[field->gain_slot + at] += weighted[lane] * field->base[c].value;
-        }
-    }
+    for (int c = 0; c < layout.width; c++)
+        *(Pack *)weighted[c] = field->elements->weights[pack] * adjoint->coefficients[c];
+    for (int lane = 0; field->gains && lane < lanes; lane++)
+        for (int c = 0; c < layout.width; c++)
+            gains[c][lane] = field->gains[first + lane * layout.width + c];
+    for (int lane = 0; field->gain_slot && lane < lanes; lane++)
+        for (int c = 0; c < layout.width; c++)
+            tape[field->gain_slot + first + lane * layout.width + c] +=
+                weighted[c][lane] * field->base[c].value;
+    for (int c = 0; c < layout.width; c++)
+        sums[c] += field->gains ? *(Pack *)weighted[c] * *(Pack *)gains[c] : *(Pack *)weighted[c];
+}
+
+STAGE void pull_summed(const Field *field, const Pack *sums, double *tape) {
+    for (int c = 0; c < field->kind->width; c++)
+        if (field->base[c].slot)
+            tape[field->base[c].slot] += pack_sum(sums[c]);
 }
 
 STAGE void pull_loop(const Field *field, Layout layout, NodeStates states,
@@ -131,7 +138,6 @@ STAGE void pull_loop(const Field *field, Layout layout, NodeStates states,
         if (adjoints->tape)
             pull_coefficients(field, layout, pack, &adjoint, adjoints->tape, sums);
     }
-    for (int c = 0; adjoints->tape && c < layout.width; c++)
-        if (field->base[c].slot)
-            adjoints->tape[field->base[c].slot] += pack_sum(sums[c]);
+    if (adjoints->tape)
+        pull_summed(field, sums, adjoints->tape);
 }

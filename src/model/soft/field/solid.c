@@ -1,4 +1,6 @@
 // The solid of solid_law.h as a field: its energy, and the derivatives of its force.
+#include <float.h>
+
 #include "model/soft/field/loops.h"
 #include "model/soft/field/solid_law.h"
 #include "model/soft/field/solid_single.h"
@@ -19,10 +21,6 @@ STAGE Pack local_energy(const Pack *shape, const Element *element) {
             crush_modulus(k) * cell.crush * cell.crush +
             k[SOLID_RUBBER] * SWELLING * cell.shrink * cell.shrink) /
                2;
-}
-
-STAGE Pack shrink_modulus(const Pack *k, const Cell *cell) {
-    return pack_where(SHRUNK - cell->trace, SWELLING * k[SOLID_RUBBER]);
 }
 
 STAGE Pack33 local_push(const Pack *shape, const Element *element, const Element *tangent) {
@@ -49,35 +47,13 @@ STAGE Pack33 local_push(const Pack *shape, const Element *element, const Element
         shape, pack33_add_product(stress, cell.gradient, pack33_add_diagonal(second, rubber)));
 }
 
-// Each variable is minus the adjoint of its namesake; to_forces puts the sign back.
 STAGE Element local_pull(const Pack *shape, const Element *element, Pack33 adjoint) {
-    const Pack *k = element->coefficients;
-    Cell cell = deform(shape, k, element->edges, element->rates);
-    Pack33 stress = to_gradient(shape, adjoint), second = pack33_symmetric(cell.gradient, stress);
-    Pack pressure = pack33_dot(cell.cofactor, stress), trace = pack33_trace(second);
-    Pack modulus = pack33_dot(cell.strain, second);
-    Pack33 strain =
-        pack33_add_diagonal(pack33_add_scaled(pack33_scale(cell.modulus, second),
-                                              4 * k[SOLID_STIFFENING] * modulus, cell.strain),
-                            (k[SOLID_TRACE] + shrink_modulus(k, &cell)) * trace);
-    Pack33 rate = pack33_add_diagonal(pack33_scale(2 * k[SOLID_SHEAR_VISCOSITY], second),
-                                      k[SOLID_BULK_VISCOSITY] * trace);
-    Pack33 gradient =
-        pack33_add_scaled(pack33_scale(cell.bulk * pressure, cell.cofactor), cell.pressure,
-                          pack33_cofactor_change(cell.gradient, stress));
-    gradient = pack33_add_product(pack33_add_product(gradient, stress, cell.second), cell.gradient,
-                                  strain);
-    Pack crush = pressure * cell.crush;
-    return (Element){
-        to_forces(shape, pack33_add_product(gradient, cell.flow, rate)),
-        to_forces(shape, pack33_add_product((Pack33){.x.x = {0}}, cell.gradient, rate)),
-        {[SOLID_RUBBER] = pressure * (1 - cell.swell) - trace * (1 - SWELLING * cell.shrink),
-         [SOLID_BULK] = -pressure * cell.swell,
-         [SOLID_SHEAR] = crush - 2 * modulus,
-         [SOLID_TRACE] = crush - trace * cell.trace,
-         [SOLID_STIFFENING] = 2 * (crush - modulus * cell.square),
-         [SOLID_SHEAR_VISCOSITY] = -2 * pack33_dot(cell.rate, second),
-         [SOLID_BULK_VISCOSITY] = -trace * pack33_trace(cell.rate)}};
+    CellAdjoint own =
+        cell_pull(shape, element->coefficients, element->edges, element->rates, adjoint);
+    Element pulled = {own.edges, own.rates, .coefficients[0] = {0}};
+    for (int c = 0; c < SOLID_WIDTH; c++)
+        pulled.coefficients[c] = own.coefficients[c];
+    return pulled;
 }
 
 HOT_LOOP static double force_kernel(const void *job, int first, int end) {
@@ -88,27 +64,37 @@ static double force(const Field *field, NodeStates states, int threads, Quad *fo
     return elements_run(field->elements, threads, force_kernel, &(ForceJob){field, states, forces});
 }
 
-// Rounding leaves a trace of net force, which is taken out.
-HOT_LOOP static double single_force(const Field *field, NodeStates states, int threads,
-                                    Quad *forces) {
-    typedef float Singles
-        __attribute__((vector_size(PACK * sizeof(float)), aligned(sizeof(float))));
-    typedef float Sum __attribute__((vector_size(4 * sizeof(float)), aligned(sizeof(float))));
+typedef float Singles __attribute__((vector_size(PACK * sizeof(float)), aligned(sizeof(float))));
+typedef float Sum __attribute__((vector_size(4 * sizeof(float)), aligned(sizeof(float))));
+
+// The field's scratch holds the sums, and after them the rounded states.
+STAGE SingleJob round_states(const Field *field, NodeStates states) {
     ptrdiff_t count = field->body->lattice.node_count;
     float *sums = (float *)field->scratch, *rounded = sums + SINGLE_SUM * count;
     for (ptrdiff_t i = 0; i < count; i++) {
         ((Singles *)rounded)[i] = __builtin_convertvector(states[i] - states[count / 2], Singles);
-        *(Sum *)&sums[SINGLE_SUM * i] = (Sum){0};
+        *(Singles *)&sums[SINGLE_SUM * i] = (Singles){0};
     }
-    double stiffening = elements_run(field->elements, threads, solid_single_kernel,
-                                     &(SingleJob){field->elements->writes, field->elements->reads,
-                                                  field->singles, rounded, sums});
+    return (SingleJob){field->elements->writes, field->elements->reads, field->singles, rounded,
+                       sums};
+}
+
+STAGE Quad sum_of(const SingleJob *job, ptrdiff_t node, int half) {
+    return __builtin_convertvector(((Sum *)&job->sums[SINGLE_SUM * node])[half], Quad);
+}
+
+// Rounding leaves a trace of net force, which is taken out.
+HOT_LOOP static double single_force(const Field *field, NodeStates states, int threads,
+                                    Quad *forces) {
+    ptrdiff_t count = field->body->lattice.node_count;
+    SingleJob job = round_states(field, states);
+    double stiffening = elements_run(field->elements, threads, solid_single_kernel, &job);
     Quad net = {0};
     for (ptrdiff_t i = 0; i < count; i++)
-        net += __builtin_convertvector(*(Sum *)&sums[SINGLE_SUM * i], Quad);
+        net += sum_of(&job, i, 0);
     net /= (double)count;
     for (ptrdiff_t i = 0; i < count; i++)
-        forces[i] += __builtin_convertvector(*(Sum *)&sums[SINGLE_SUM * i], Quad) - net;
+        forces[i] += sum_of(&job, i, 0) - net;
     return stiffening;
 }
 
@@ -122,6 +108,33 @@ HOT_LOOP static void push(const Field *field, NodeStates states, const FieldTang
 
 HOT_LOOP static void pull(const Field *field, NodeStates states, const FieldAdjoints *adjoints) {
     pull_loop(field, LAYOUT, states, adjoints, local_pull);
+}
+
+// The adjoints are scaled into the range of single precision, and back.
+HOT_LOOP static void single_pull(const Field *field, NodeStates states,
+                                 const FieldAdjoints *adjoints) {
+    ptrdiff_t count = field->body->lattice.node_count;
+    SingleJob job = round_states(field, states);
+    Singles *by_forces = (Singles *)job.states + count, by_coefficients[SOLID_WIDTH];
+    double scale = DBL_MIN;
+    for (ptrdiff_t i = 0; i < count; i++)
+        scale += (fabs(adjoints->forces[i][0]) + fabs(adjoints->forces[i][1]) +
+                  fabs(adjoints->forces[i][2]));
+    for (ptrdiff_t i = 0; i < count; i++)
+        by_forces[i] = __builtin_convertvector(adjoints->forces[i] * (1 / scale), Singles);
+    Pack sums[MOST_COEFFICIENTS] = {0};
+    for (int pack = 0; pack < field->elements->pack_count; pack++) {
+        Element adjoint;
+        solid_single_pull(&job, pack, (const float *)by_forces, (float *)by_coefficients);
+        for (int c = 0; c < SOLID_WIDTH; c++)
+            adjoint.coefficients[c] = scale * __builtin_convertvector(by_coefficients[c], Pack);
+        pull_coefficients(field, LAYOUT, pack, &adjoint, adjoints->tape, sums);
+    }
+    pull_summed(field, sums, adjoints->tape);
+    for (ptrdiff_t i = 0; i < count; i++) {
+        adjoints->positions[i] += scale * sum_of(&job, i, 0);
+        adjoints->velocities[i] += scale * sum_of(&job, i, 1);
+    }
 }
 
 // Small-strain elasticity, carried along by F: with g the slopes of the corners' hat functions,
@@ -173,6 +186,7 @@ const FieldKind FIELD_SOLID = {
     .reach = 1,
     .force = force,
     .single_force = single_force,
+    .single_pull = single_pull,
     .energy = energy,
     .push = push,
     .pull = pull,

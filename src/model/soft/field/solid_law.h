@@ -94,3 +94,43 @@ STAGE Pack33 cell_forces(const Pack *shape, const Pack *k, Pack33 edges, Pack33 
     return to_forces(shape, pack33_add_product(pack33_scale(cell.pressure, cell.cofactor),
                                                cell.gradient, cell.second));
 }
+
+STAGE Pack shrink_modulus(const Pack *k, const Cell *cell) {
+    return pack_where(SHRUNK - cell->trace, SWELLING * k[SOLID_RUBBER]);
+}
+
+typedef struct {
+    Pack33 edges, rates;
+    Pack coefficients[SOLID_WIDTH];
+} CellAdjoint;
+
+// Each variable is minus the adjoint of its namesake; to_forces puts the sign back.
+STAGE CellAdjoint cell_pull(const Pack *shape, const Pack *k, Pack33 edges, Pack33 rates,
+                            Pack33 adjoint) {
+    Cell cell = deform(shape, k, edges, rates);
+    Pack33 stress = to_gradient(shape, adjoint), second = pack33_symmetric(cell.gradient, stress);
+    Pack pressure = pack33_dot(cell.cofactor, stress), trace = pack33_trace(second);
+    Pack modulus = pack33_dot(cell.strain, second);
+    Pack33 strain =
+        pack33_add_diagonal(pack33_add_scaled(pack33_scale(cell.modulus, second),
+                                              4 * k[SOLID_STIFFENING] * modulus, cell.strain),
+                            (k[SOLID_TRACE] + shrink_modulus(k, &cell)) * trace);
+    Pack33 rate = pack33_add_diagonal(pack33_scale(2 * k[SOLID_SHEAR_VISCOSITY], second),
+                                      k[SOLID_BULK_VISCOSITY] * trace);
+    Pack33 gradient =
+        pack33_add_scaled(pack33_scale(cell.bulk * pressure, cell.cofactor), cell.pressure,
+                          pack33_cofactor_change(cell.gradient, stress));
+    gradient = pack33_add_product(pack33_add_product(gradient, stress, cell.second), cell.gradient,
+                                  strain);
+    Pack crush = pressure * cell.crush;
+    return (CellAdjoint){
+        to_forces(shape, pack33_add_product(gradient, cell.flow, rate)),
+        to_forces(shape, pack33_add_product((Pack33){.x.x = {0}}, cell.gradient, rate)),
+        {[SOLID_RUBBER] = pressure * (1 - cell.swell) - trace * (1 - SWELLING * cell.shrink),
+         [SOLID_BULK] = -pressure * cell.swell,
+         [SOLID_SHEAR] = crush - 2 * modulus,
+         [SOLID_TRACE] = crush - trace * cell.trace,
+         [SOLID_STIFFENING] = 2 * (crush - modulus * cell.square),
+         [SOLID_SHEAR_VISCOSITY] = -2 * pack33_dot(cell.rate, second),
+         [SOLID_BULK_VISCOSITY] = -trace * pack33_trace(cell.rate)}};
+}

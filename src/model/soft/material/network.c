@@ -106,10 +106,9 @@ static bool run_network(Tape *tape, const Model *model, Tissue *tissue, Real lev
         arena_release(pass.arena, (ArenaMark){0});
         Activations nodes = graph_layer(&pass, describe_nodes(&pass, soft, level), width, 0);
         for (int round = 1; round < material->size.depth; round++)
-            nodes =
-                graph_layer(&pass, graph_pool(&pass, nodes, nodes, &soft->neighbours), width, 0);
+            nodes = graph_pooling_layer(&pass, nodes, nodes, &soft->neighbours, width);
         cells = describe_cells(&pass, soft, &corners);
-        cells = graph_layer(&pass, graph_pool(&pass, cells, nodes, &corners), width, 0);
+        cells = graph_pooling_layer(&pass, cells, nodes, &corners, width);
         cells = graph_layer(&pass, cells, SOLID_WIDTH, CELL_RANGE);
         skin = graph_layer(&pass, nodes, SKIN_WIDTH, SKIN_RANGE);
     }
