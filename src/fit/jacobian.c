@@ -124,6 +124,30 @@ static void add_notes(const Jacobian *jacobian, int network) {
         add_stack(jacobian, jacobian->stack, rows, first, width, 1);
 }
 
+static void add_sites(const Jacobian *jacobian) {
+    const Tape *tape = &jacobian->worker->tangents.tape;
+    Sites *sites = jacobian->sites;
+    int n = jacobian->estimate->data->scene->networks[sites->network].features.input_count;
+    int columns = selected_count(jacobian->estimate->unknowns);
+    size_t size = (size_t)n * sizeof(double);
+    for (const Link *link = tape->links; link < tape->links + tape->end.links; link++) {
+        if (link->kind != LINK_NOTE || tape->numbers[link->offset] != sites->network ||
+            tape->numbers[link->offset + 1] == 0)
+            continue;
+        const double *inputs = &tape->numbers[link->offset + 2];
+        if (!sites->count || memcmp(inputs, &sites->inputs[(sites->count - 1) * n], size) != 0) {
+            sites->overflowed |= (sites->count + 1) * n > columns;
+            if (sites->overflowed)
+                return;
+            memcpy(&sites->inputs[sites->count++ * n], inputs, size);
+        }
+        for (int k = 0; k < n; k++)
+            for (int lane = 0; lane < jacobian->lane_count; lane++)
+                jacobian->slopes[lane * columns + (sites->count - 1) * n + k] +=
+                    adjoints_of(jacobian, link->out + 1 + k)[lane];
+    }
+}
+
 bool jacobian_end_row(Jacobian *jacobian) {
     const Estimate *estimate = jacobian->estimate;
     Worker *worker = jacobian->worker;
@@ -135,7 +159,10 @@ bool jacobian_end_row(Jacobian *jacobian) {
     for (int k = 0; k < n; k++)
         take_pulls(jacobian, jacobian->carried[k], k);
     add_stack(jacobian, jacobian->previous, n, 0, weights, 0);
-    for (int network = 0; network < estimate->data->scene->network_count; network++)
+    if (jacobian->sites)
+        add_sites(jacobian);
+    for (int network = 0; !jacobian->sites && network < estimate->data->scene->network_count;
+         network++)
         add_notes(jacobian, network);
     for (int lane = n; lane < jacobian->lane_count; lane++) {
         double *row = row_at(jacobian, jacobian->count - jacobian->lane_count + lane);

@@ -5,12 +5,20 @@
 
 #include "fit/window.h"
 
+// The points at which a window asks one network, of one output, for its slopes.
+typedef struct {
+    int network, count;
+    double *inputs;  // [site][input]
+    bool overflowed; // they are more than the columns hold
+} Sites;
+
 struct Jacobian {
     Worker *worker;
     const Estimate *estimate;
     int columns;  // the unknowns, the selected weights, and the residual itself
     int count;    // of rows
     double *rows; // each times the root of its weight in the loss
+    Sites *sites; // NULL; or the slopes there, [site][input], stand in for the selected weights
 
     // Of the present window.
     const Run *run;

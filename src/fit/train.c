@@ -5,6 +5,7 @@
 #include "fit/normal_equations.h"
 #include "fit/ranges.h"
 #include "fit/selection.h"
+#include "fit/wide_train.h"
 #include "math/dense.h"
 #include "model/reading.h"
 
@@ -318,6 +319,32 @@ static bool helps(Trainer *trainer) {
     return false;
 }
 
+// Rounds of Adam, for as long as each clearly lowers the held-out cost. Returns whether any did.
+static bool wide_training_helps(Trainer *trainer, int network) {
+    const int most_rounds = 3;
+    Shooting *shooting = &trainer->shooting;
+    double end = share_of_time(trainer, 0.4);
+    Snapshot before;
+    if (!is_wide_potential(shooting->estimate->data->scene, network) ||
+        !snapshot_create(trainer, &before))
+        return false;
+    int round = 0;
+    for (; round < most_rounds && !is_late(trainer, end); round++) {
+        context_progress(shooting->context, "training wide networks", 0.27 + 0.01 * round);
+        copy_snapshot(trainer, present(trainer), before);
+        double cost = held_out_cost(shooting);
+        if (!train_wide_potential(shooting, network, (wall_seconds() + end) / 2,
+                                  &trainer->hurried) ||
+            !shooting_each_window(shooting, refit_job, shooting) ||
+            !(held_out_cost(shooting) < 0.9 * cost - 20)) {
+            go_back(trainer, before);
+            break;
+        }
+        follow_noise(trainer);
+    }
+    return round > 0;
+}
+
 // Linkages are linear in the features, and are then learned almost exactly. So hidden layers join
 // only if the held-out runs ask for them.
 static bool hidden_layers_help(Trainer *trainer, Snapshot before) {
@@ -330,6 +357,8 @@ static bool hidden_layers_help(Trainer *trainer, Snapshot before) {
             network_randomize(net, &trainer->selection.random, weights);
         else
             had_any = true;
+    for (int k = 0; k < scene->network_count; k++)
+        had_any |= wide_training_helps(trainer, k);
     trainer->selection.takes_hidden = true;
     if (helps(trainer) || had_any)
         return true;

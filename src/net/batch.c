@@ -99,22 +99,24 @@ void packed_refresh(const Packed *packed) {
     }
 }
 
-// 1 - 2 / (1 + 2^y), where 2^y is a whole power of two times a Taylor series; within 2e-7.
+typedef union {
+    float value;
+    int32_t bits;
+} FloatBits;
+
+// 1 - 2 / (1 + 2^y), within 2e-7: a whole power of two, times Pade's approximant (even + odd) /
+// (even - odd) for the rest. The bound is on the bits, since a branch would keep it from vectors.
 STAGE float quick_tanh(float z) {
-    const float rounder = 0x1.8p23F, farthest = 60;
-    float y = z * (float)(2 / M_LN2);
-    y = y < -farthest ? -farthest : y;
-    y = y > farthest ? farthest : y;
-    union {
-        float value;
-        uint32_t bits;
-    } power = {y + rounder};
-    float x = (y - (power.value - rounder)) * (float)M_LN2;
-    float series =
-        1 + x * (1 + x * (1.F / 2 +
-                          x * (1.F / 6 + x * (1.F / 24 + x * (1.F / 120 + x * (1.F / 720))))));
-    power.bits = (power.bits + 127) << 23;
-    return 1 - 2 / (1 + power.value * series);
+    const float rounder = 0x1.8p23F, ln2 = (float)M_LN2;
+    FloatBits y = {fabsf(z) * (2 / ln2)}, farthest = {60};
+    y.bits = y.bits < farthest.bits ? y.bits : farthest.bits;
+    FloatBits power = {y.value + rounder};
+    float x = y.value - (power.value - rounder);
+    float even = 1 + x * x * (ln2 * ln2 / 10),
+          odd = x * (ln2 / 2 + x * x * (ln2 * ln2 * ln2 / 120));
+    power.bits = (int32_t)(((uint32_t)power.bits + 127) << 23);
+    float above = power.value * (even + odd), below = even - odd;
+    return copysignf((above - below) / (above + below), z);
 }
 
 STAGE float unit_value(Units units, float z) {
