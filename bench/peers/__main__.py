@@ -25,6 +25,8 @@ ROWS = {
     "pendulum": Row("three-link pendulum, 10 s", 1),
     "gradient": Row("gradient of a 100-step toss", 10),
     "real_cube": Row("identifying the real cube", 10),
+    "force_training": Row("training step of a force network", 1.4),
+    "material_training": Row("training step of a soft material", 5),
 }
 
 # One thread each, and the allocator settings under which JAX is fastest.
