@@ -1,6 +1,7 @@
 // Which rows of a recording a rank keeps. tests/python/test_ranks.py has the fits on them.
 #include "support/check.h"
 #include "support/files.h"
+#include "support/motion.h"
 #include "visviva.h"
 
 #define BALL(more)                                                                                 \
