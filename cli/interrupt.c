@@ -50,8 +50,8 @@ const volatile int *interrupt_request(void) {
 void interrupt_begin_search(void) {
     const struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
     is_searching = true;
-    sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
+    sigaction(SIGINT, &action, NULL);
     sigaction(SIGUSR1, &action, NULL); // mpirun passes it on, and does not follow it with a kill
 }
 

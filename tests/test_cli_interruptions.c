@@ -159,8 +159,8 @@ static void resuming_takes_the_numbers_and_keeps_edits(void **state) {
 // Signals the command as soon as it catches SIGINT, which is bit 2 of its mask.
 static json_t *interrupt(const char *command, const char *signal_name) {
     Outcome outcome = shell_run(
-        "visviva %s --threads 1 --json & until grep -q '^SigCgt.*[2367abef]$' /proc/$!/status &&"
-        " grep -q '^Name.*visviva' /proc/$!/status; do kill -0 $! || exit; sleep 0.01; done;"
+        "visviva %s --threads 1 --json & until grep -q '^Name.*visviva' /proc/$!/status &&"
+        " grep -q '^SigCgt.*[2367abef]$' /proc/$!/status; do kill -0 $! || exit; sleep 0.01; done;"
         " kill -%s $!; wait $!",
         command, signal_name);
     assert_int_equal(outcome.status, 0);
