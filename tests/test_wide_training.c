@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "fit/lesson.h"
+#include "fit/wide_train.h"
 #include "support/check.h"
 #include "support/files.h"
 #include "support/recordings.h"
@@ -26,7 +27,7 @@ static void check_lesson(const char *scene) {
     bench.window.pinned = true;
     const Network *network = &bench.scene->networks[0];
     Lesson lesson = {0};
-    Packed packed;
+    Packed packed = {0};
     lesson_create(bench.estimate.crew.workers, &bench.estimate, &bench.window, 0, &lesson);
     assert_true(lesson.sites >= 3 && packed_create(&bench.arena, network, best_panel(), &packed));
     packed_load(&packed, bench.unknowns.weights);
@@ -53,7 +54,39 @@ static void lessons_have_the_gradient_of_their_window(void **state) {
     check_lesson(LINKS(", units: tanh"));
 }
 
+static double total_cost(Shooting *shooting) {
+    shooting_survey(shooting);
+    double cost = 0;
+    for (int w = 0; w < shooting->count; w++)
+        cost += shooting->windows[w].cost;
+    return cost;
+}
+
+// The data come from other weights.
+static void adam_lowers_the_simulated_cost(void **state) {
+    (void)state;
+    Context context = {.threads = 1};
+    Bench bench = {.scene = scene_from_text(with_random_weights(LINKS(""), 3, 0.25).chars),
+                   .recording = try_simulating(
+                       &context, 3, 20, with_random_weights(LINKS(""), 4, 0.25).chars, NULL)};
+    bench_open(&bench);
+    Shooting shooting = {0};
+    bool hurried = false;
+    assert_true(shooting_create(&context, &bench.arena, &bench.estimate, &shooting) &&
+                shooting_add_run(&shooting, bench.data.runs, false) &&
+                shooting_guess(&shooting, 0));
+    double before = total_cost(&shooting);
+    assert_true(train_wide_potential(&shooting, 0, deadline_after(0, INFINITY), &hurried) &&
+                !hurried);
+    assert_true(shooting_guess(&shooting, 0));
+    assert_below(total_cost(&shooting), 0.01 * before);
+    bench_free(&bench);
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(lessons_have_the_gradient_of_their_window)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(lessons_have_the_gradient_of_their_window),
+        cmocka_unit_test(adam_lowers_the_simulated_cost),
+    };
     return cmocka_run_group_tests(tests, enter_temporary_folder, leave_temporary_folder);
 }

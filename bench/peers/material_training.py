@@ -22,7 +22,7 @@ SIZES = [4, 64, 64, 1]
 
 
 def loss_of(unroll: int, mesh: Any, layers: Any) -> Any:
-    """The network gives an edge's tension directly, which is less work than an energy's gradient."""
+    """The network gives an edge's tension directly: less work than an energy's gradient."""
     nodes, ends, target = mesh
     rest = jnp.linalg.norm(nodes[ends[1]] - nodes[ends[0]], axis=1)
 

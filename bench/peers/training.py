@@ -2,6 +2,7 @@
 
 import statistics
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Any
 
 import jax
@@ -18,7 +19,7 @@ def draw_layers(random: np.random.Generator, sizes: list[int]) -> list[Array]:
     """Each has a row for each thing that it reads, and then its biases."""
     return [
         random.normal(size=(reads + 1, width)) / np.sqrt(reads)
-        for reads, width in zip(sizes, sizes[1:], strict=False)
+        for reads, width in pairwise(sizes)
     ]
 
 

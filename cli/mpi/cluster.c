@@ -33,10 +33,10 @@ typedef struct {
 } Cluster;
 
 // MPI's own wait spins, which would take a shared core from the rank that is being waited for.
-static void wait_for(MPI_Request *request) {
+static void nap_until_done(MPI_Request request) {
     const double eager = 2e-4, longest_nap = 5e-3; // s
     double start = MPI_Wtime();
-    for (int done = 0; MPI_Test(request, &done, MPI_STATUS_IGNORE), !done;) {
+    for (int done = 0; MPI_Request_get_status(request, &done, MPI_STATUS_IGNORE), !done;) {
         double waited = MPI_Wtime() - start;
         if (waited > eager)
             usleep((useconds_t)(1e6 * fmin(waited / 20, longest_nap)));
@@ -48,7 +48,8 @@ static bool call_roll(const Cluster *cluster, int size) {
     MPI_Request request;
     Answer own = {size, interrupt_was_asked()};
     MPI_Iallgather(&own, 1, MPI_2INT, cluster->answers, 1, MPI_2INT, MPI_COMM_WORLD, &request);
-    wait_for(&request);
+    nap_until_done(request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
     bool any_ended = false;
     for (int rank = 0; rank < cluster->run->ranks.count; rank++) {
         cluster->sizes[rank] = cluster->answers[rank].size;

@@ -14,7 +14,7 @@ typedef struct {
 } Lesson;
 
 // From the window's first rows. `map` stays NULL where they teach nothing, or memory ran out.
-void lesson_create(Worker *worker, const Estimate *estimate, const Window *window, int network,
+void lesson_create(Worker *worker, const Estimate *whole, const Window *source, int network,
                    Lesson *lesson);
 
 // Their sum of squares, whose derivatives by the packed weights are added to `by_weights`. NaN: out

@@ -316,7 +316,7 @@ bool batch_pull(Arena *arena, const NetBatch *batch, const float *by_slopes, flo
     for (int row = 0; network->skips && row < batch->count; row++)
         for (int f = 0; f < n; f++)
             by_weights[skips_offset(packed) + f] += by_slopes[row * n + f];
-    if (ready && by_features)
+    if (ready && by_features && depth > 0)
         give_table(batch, q[0], spare->values, by_features);
     arena_release(arena, mark);
     return ready;

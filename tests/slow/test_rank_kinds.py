@@ -57,6 +57,17 @@ def test_networks():
     assert agree(swing(), "fitted.yaml")["networks"]["bodies.rig"]["active"]
 
 
+def test_a_wide_potential():
+    swing()
+    arm = {"kind": "hinge", "between": ["world", "bob"], "at": [[0, 0], [0, 0.5]]}
+    field = {"kind": "potential", "of": ["arm"], "network": {"width": 64}}
+    scene = {"dimensions": 2, "gravity": 0, "bodies": {"bob": {"inertia": 0.01}}}
+    save("wide.yaml", scene | {"joints": {"arm": arm}, "forces": {"field": field}})
+    fit = on_ranks(3, "fit wide.yaml swing.csv -o fitted.yaml --time-limit 40")
+    assert fit["networks"]["forces.field"]["active"]
+    assert fit["cluster"]["exchanges"] > 800  # Adam has two for each of at least 400 steps
+
+
 def soft_throws():
     def scene(material, **start):
         cube = {"kind": "soft", "shape": {"box": 0.2}, "nodes": 27, "density": 300, "material": "m"}

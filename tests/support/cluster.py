@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shlex
 import signal
 import subprocess
 import time
@@ -10,9 +11,9 @@ from pathlib import Path
 
 from product import BUILD, command, run
 
-MPIRUN = """mpirun --allow-run-as-root --oversubscribe --bind-to none --host localhost:8
+MPIRUN = shlex.split("""mpirun --allow-run-as-root --oversubscribe --bind-to none --host localhost:8
     --mca plm isolated --mca pml ob1 --mca btl self,vader --mca btl_vader_single_copy_mechanism none
-    --mca oob_tcp_if_include lo --mca mpi_yield_when_idle 1 --timeout 900""".split()
+    --mca oob_tcp_if_include lo --mca mpi_yield_when_idle 1 --timeout 900""")
 
 
 def rank_words(count, line):
