@@ -18,8 +18,7 @@ Step = Callable[[], object]
 def draw_layers(random: np.random.Generator, sizes: list[int]) -> list[Array]:
     """Each has a row for each thing that it reads, and then its biases."""
     return [
-        random.normal(size=(reads + 1, width)) / np.sqrt(reads)
-        for reads, width in pairwise(sizes)
+        random.normal(size=(reads + 1, width)) / np.sqrt(reads) for reads, width in pairwise(sizes)
     ]
 
 
