@@ -112,8 +112,10 @@ static bool add_every_column(Import *import) {
         }
         // A unit that cannot be converted stays in the name.
         bool keeps_unit = column->unit && !unit_parse(column->unit).factor;
-        Source source = {.name = keeps_unit ? column->header : column->name};
-        if (!sheet_find(import->context, sheet, source.name, MATCH_EXACT, &source.from) ||
+        Source source = {.name = keeps_unit ? column->header : column->name, .from = column};
+        SheetColumn *namesake; // the search refuses a duplicate
+        column->used = true;
+        if (!sheet_find(import->context, sheet, source.name, MATCH_EXACT, &namesake) ||
             !add_column(import, source.name, &source, QUANTITY_NONE, 1))
             return false;
     }
