@@ -271,9 +271,27 @@ static void threads_do_not_change_a_large_bodys_motion(void **state) {
     scene_free(scene);
 }
 
+// With the short step, its own forces are found as often as its contacts.
+static void held_forces_follow_a_run_of_short_steps(void **state) {
+    (void)state;
+    Recording *runs[2];
+    for (int k = 0; k < 2; k++)
+        runs[k] = simulate_text(
+            0.3,
+            "%smaterials: {m: {kind: elastic, young: 2.0e+4, damping: 0.001}}\n" ON_A_FLOOR
+            "  a: {kind: soft, material: m, shape: {box: 0.2}, nodes: 125, mass: 1,\n"
+            "      position: [0, 0, 0.15], velocity: [0.5, 0, 0]}",
+            k ? "step: 0.0001\n" : "");
+    assert_near(final_value(runs[0], "a.x"), final_value(runs[1], "a.x"), 2e-3);
+    assert_near(final_value(runs[0], "a.z"), final_value(runs[1], "a.z"), 2e-3);
+    close_ledger(runs[0], 0.02); // of 0.6 J
+    close_ledger(runs[1], 0.02);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_unstressed_body_falls_without_turning_or_strain),
+        cmocka_unit_test(held_forces_follow_a_run_of_short_steps),
         cmocka_unit_test(a_column_rests_on_the_floor_at_its_true_height),
         cmocka_unit_test(friction_holds_a_block_on_a_slope_and_stops_a_sliding_one),
         cmocka_unit_test(a_cantilever_sags_and_rings_as_a_beam_does_without_locking),
