@@ -72,7 +72,9 @@ def run_command(setting: Setting, *arguments: str | Path) -> tuple[float, str]:
 def time_steps(setting: Setting, scene: Path, duration: float, rate: float, output: Path) -> float:
     """Of `simulate`, less a run of no length: a peer's loading is not counted either."""
     setup, whole = (
-        run_command(setting, "simulate", scene, f"--duration={each}", f"--rate={rate}", "-o", output)
+        run_command(
+            setting, "simulate", scene, f"--duration={each}", f"--rate={rate}", "-o", output
+        )
         for each in (0, duration)
     )
     return whole[0] - setup[0]
