@@ -3,9 +3,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 #include "base/arena.h"
+#include "support/clock.h"
 #include "support/files.h"
 #include "support/fitting.h"
 
@@ -40,10 +40,6 @@ static void print_cube_error(Bench *bench, const Fitted *fitted) {
     vv_error error = check_error(bench, fitted, "cube", "cube");
     printf(" %.2f%% / %.2f |", 100 * error.position / EDGE, error.rotation * 180 / M_PI);
     fflush(stdout);
-}
-
-static double cpu_seconds(void) {
-    return (double)clock() / CLOCKS_PER_SEC;
 }
 
 // s of processor time for one toss of a second.

@@ -6,7 +6,6 @@
 #include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "format/kinematics_file.h"
@@ -15,6 +14,7 @@
 #include "kinematics/nearest_pose.h"
 #include "kinematics/train.h"
 #include "math/dense.h"
+#include "support/clock.h"
 #include "support/joint_reach.h"
 #include "support/shape_errors.h"
 
@@ -238,10 +238,10 @@ static void row_own(const char *data, const char *name, double seconds) {
     Poses all = read_animated(path);
     Poses seen = split_frames(&all, false), unseen = split_frames(&all, true);
     Training training = {{&seen, .object_count = 1}, COMPONENTS, .time_limit = seconds};
-    clock_t started = clock();
+    double started = cpu_seconds();
     Kinematics *model = kinematics_train(&context, &training, &(TrainingReport){0});
     need(model);
-    double spent = (double)(clock() - started) / CLOCKS_PER_SEC;
+    double spent = cpu_seconds() - started;
     Score score = score_targets(model, &seen, unseen.points, unseen.frame_count,
                                 (Trial){.modes = COMPONENTS});
     double linear = components_error(&seen, &unseen) / diagonal(all.points, all.point_count);

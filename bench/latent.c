@@ -3,22 +3,18 @@
 #include <cblas.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
 #include "format/poses/poses_file.h"
 #include "format/scene/scene_file.h"
 #include "model/latent/latent_body.h"
 #include "step/simulate.h"
+#include "support/clock.h"
 #include "support/files.h"
 #include "support/meshes.h"
 #include "support/shell.h"
 #include "support/soft.h"
 
 enum { REPEATS = 2 };
-
-static double cpu_seconds(void) {
-    return (double)clock() / CLOCKS_PER_SEC;
-}
 
 static void stop_with(const char *message) {
     fprintf(stderr, "%s\n", message);

@@ -1,16 +1,12 @@
 // Prints the accuracy and the cost of gradients and plans, as Markdown tables.
 #include <stdio.h>
 #include <string.h>
-#include <time.h>
 
+#include "support/clock.h"
 #include "support/files.h"
 #include "support/gradients.h"
 #include "support/known_gradients.h"
 #include "support/plans.h"
-
-static double cpu_seconds(void) {
-    return (double)clock() / CLOCKS_PER_SEC;
-}
 
 static void print_known_gradients(void) {
     puts("| gradient | worst relative error | worst where the answer is zero |\n|---|---|---|");
