@@ -123,6 +123,21 @@ static bool read_kind(Reader *reader, const Node *node, SceneBody *body) {
     return true;
 }
 
+// A body whose shape changes has no one frame to hold still or to drive.
+static bool expect_free(Reader *reader, const Node *node) {
+    for (const char *const *key = WORDS("fixed", "driven"); *key; key++) {
+        bool is_set = false;
+        if (!read_flag(reader->source, node_get(node, *key), &is_set))
+            return false;
+        if (is_set)
+            return FAIL_AT(reader->source, node_get(node, *key),
+                           "only a rigid body or a particle can be %s; remove `kind`, or hold it "
+                           "with %s",
+                           *key, is_latent_body(node) ? "a `weld`" : "`pinned`");
+    }
+    return true;
+}
+
 static bool read_body(Reader *reader, const Node *node, SceneBody *body) {
     const Vocabulary keys = {.known = WORDS("kind", "shape", "mass", "density", "inertia", "center",
                                             "position", "orientation", "velocity", "spin", "fixed",
@@ -133,7 +148,8 @@ static bool read_body(Reader *reader, const Node *node, SceneBody *body) {
     }
     if (is_soft_body(node))
         return (is_latent_body(node) ? read_latent_body : read_soft_body)(reader, node, body) &&
-               read_mass(reader, node, body) && read_start(reader, node, body);
+               expect_free(reader, node) && read_mass(reader, node, body) &&
+               read_start(reader, node, body);
     for (const char *const *key = WORDS("nodes", "material", "pinned", "loads"); *key; key++)
         if (node_get(node, *key))
             return read_kind(reader, node, body) &&

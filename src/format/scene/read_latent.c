@@ -1,7 +1,6 @@
 // Latent bodies: their mesh, their decoder and their start. The decoder is made as the scene is
 // read, so the mesh's size must be a constant.
 #include "format/kinematics_file.h"
-#include "format/recording/recording_file.h"
 #include "format/scene/paths.h"
 #include "format/scene/reader.h"
 #include "model/latent/latent_state.h"
@@ -22,12 +21,6 @@ static const SceneMaterial NO_MATERIAL = {.name = "none", .kind = &WITHOUT_FIELD
 bool is_latent_body(const Node *node) {
     const Node *kind = node_get(node, "kind");
     return kind && strcmp(kind->text, "latent") == 0;
-}
-
-// Tells of the failure of a file that `node` names.
-static bool fail_with(Reader *reader, const Node *node, const Context *own) {
-    return own->status == STATUS_BAD_INPUT ? FAIL_AT(reader->source, node, "%s", own->message)
-                                           : FAIL_RUN(reader->source->context, "%s", own->message);
 }
 
 static bool read_path(Reader *reader, const Node *node, const char **path) {
@@ -89,7 +82,7 @@ static bool read_decoder(Reader *reader, const Node *body, LatentBody *latent) {
     Context own = {.threads = 1};
     Kinematics *model = kinematics_read(&own, path);
     if (!model)
-        return fail_with(reader, file, &own);
+        return fail_as_file_did(reader, file, &own);
     Poses rest = {.points = mesh->points,
                   .faces = mesh->triangles,
                   .frame_count = 1,
@@ -99,24 +92,20 @@ static bool read_decoder(Reader *reader, const Node *body, LatentBody *latent) {
     bool made = kinematics_decoder(&own, &reader->scene->arena, model, &rest, modes, decoder);
     kinematics_free(model);
     latent->decoder = decoder;
-    return made || fail_with(reader, written ? written : file, &own);
+    return made || fail_as_file_did(reader, written ? written : file, &own);
 }
 
 static bool read_pose(Reader *reader, const Node *node, const Mesh *mesh, Vec3 **pose) {
-    const char *path;
-    Context own = {0};
     int count;
     if (!node)
         return true;
-    if (!read_path(reader, node, &path))
+    if (!read_points_file(reader, node, pose, &count))
         return false;
-    if (!points_read(&own, &reader->scene->arena, path, pose, &count))
-        return fail_with(reader, node, &own);
     return count == mesh->point_count ||
            FAIL_AT(reader->source, node,
                    "%s has %d points, and the mesh %s has %d; give a place for each of the mesh's "
                    "points, in their order",
-                   path, count, mesh->path, mesh->point_count);
+                   node->text, count, mesh->path, mesh->point_count);
 }
 
 // Only a constant is taken, so that a fitted scene is prepared as its guess was.
@@ -137,8 +126,9 @@ static bool read_make(Reader *reader, const Node *node, SoftBody *soft, LatentBo
     if (!read_flag(reader->source, node_get(node, "solid"), &latent->is_solid))
         return false;
     if (latent->is_solid && !node_get(node, "material"))
-        return FAIL_AT(reader->source, node_get(node, "solid"),
-                       "this puts the body's mass in its material, and it has none; add `material`");
+        return FAIL_AT(
+            reader->source, node_get(node, "solid"),
+            "this puts the body's mass in its material, and it has none; add `material`");
     if (node_get(node, "density") && !(latent->mesh->moments.volume > 0))
         return FAIL_AT(reader->source, node_get(node, "density"),
                        "this mesh encloses no volume; write `mass` instead");
@@ -182,8 +172,9 @@ bool read_latent_body(Reader *reader, const Node *node, SceneBody *body) {
     if (!expect_keys(
             reader->source, node,
             (Vocabulary){.known = WORDS("kind", "shape", "kinematics", "modes", "pose", "mass",
-                                        "density", "material", "stiffness", "damping", "nodes", "solid",
-                                        "position", "orientation", "velocity", "spin")}) ||
+                                        "density", "material", "stiffness", "damping", "nodes",
+                                        "solid", "position", "orientation", "velocity", "spin",
+                                        "fixed", "driven")}) ||
         !require_key(reader->source, node, "shape", "{mesh: FILE}") ||
         !require_key(reader->source, node, "kinematics", "builtin") ||
         !read_one_mesh(reader, node_get(node, "shape"), &shape) || !READER_NEW(reader, latent, 1))

@@ -2,10 +2,11 @@
 #include <string.h>
 
 #include "format/mesh/mesh_file.h"
+#include "format/recording/recording_file.h"
 #include "format/scene/paths.h"
 #include "format/scene/reader.h"
 
-enum { MOST_PART_KEYS = 32 };
+enum { MOST_PART_KEYS = 32, MOST_BALLS = 10000 };
 
 bool read_placement(Reader *reader, const Node *owner, Placement *placement) {
     const Node *orientation = node_get(owner, "orientation");
@@ -42,7 +43,7 @@ static bool find_kind(Reader *reader, const Node *node, const ShapeKind **kind) 
     if (node_get(node, "points"))
         return FAIL_AT(
             reader->source, node_get(node, "points"),
-            "only a soft body takes points, as its whole shape; write `kind: soft`, or use `mesh`");
+            "points are a body's whole shape, and not a part of it; remove the other parts");
     for (const ShapeKind *const *offered = SHAPE_KINDS; *offered; offered++) {
         keys[count++] = (*offered)->name;
         if (!offer_kind(reader, node, *offered, kind))
@@ -107,13 +108,17 @@ static const Mesh *find_mesh(const Scene *scene, const SceneBody *body, const ch
     return NULL;
 }
 
+bool fail_as_file_did(Reader *reader, const Node *file, const Context *own) {
+    return own->status == STATUS_BAD_INPUT ? FAIL_AT(reader->source, file, "%s", own->message)
+                                           : FAIL_RUN(reader->source->context, "%s", own->message);
+}
+
 static bool load_mesh(Reader *reader, const Node *file, const char *path, bool y_up,
                       const Mesh **mesh) {
     Context *context = reader->source->context, own = {0};
     *mesh = mesh_read(&own, &reader->scene->arena, path, y_up);
     if (!*mesh)
-        return own.status == STATUS_BAD_INPUT ? FAIL_AT(reader->source, file, "%s", own.message)
-                                              : FAIL_RUN(context, "%s", own.message);
+        return fail_as_file_did(reader, file, &own);
     if (!(*mesh)->surface.triangle_count)
         return FAIL_AT(
             reader->source, file, "the mesh has no volume and no surface: %s; use another file",
@@ -160,9 +165,53 @@ static bool read_part(Reader *reader, const Node *node, const SceneBody *body, S
            read_placement(reader, node, &part->placement);
 }
 
+bool read_points_file(Reader *reader, const Node *file, Vec3 **points, int *count) {
+    const char *written = "";
+    Context own = {0};
+    if (!read_word(reader->source, file, &written))
+        return false;
+    const char *path = path_beside(&reader->scene->arena, reader->scene->path, written);
+    if (!path)
+        return FAIL_MEMORY(reader->source->context);
+    return points_read(&own, &reader->scene->arena, path, points, count) ||
+           fail_as_file_did(reader, file, &own);
+}
+
+// A ball at each point.
+static bool read_balls(Reader *reader, const Node *node, SceneBody *body) {
+    const Node *file = node_get(node, "points");
+    Vec3 *points;
+    NumberId radius = 0;
+    int count = 0;
+    if (reader->scene->dimensions == 2)
+        return FAIL_AT(reader->source, file, "there are no \"points\" in 2D; list some spheres");
+    if (!expect_keys(reader->source, node, (Vocabulary){.known = WORDS("points", "radius")}) ||
+        !require_key(reader->source, node, "radius", "0.01") ||
+        !read_number(reader, node_get(node, "radius"), (Use){"m", DOMAIN_POSITIVE}, &radius) ||
+        !read_points_file(reader, file, &points, &count))
+        return false;
+    if (count > MOST_BALLS)
+        return FAIL_AT(reader->source, file,
+                       "%d points are more than the %d that a rigid body takes; use a mesh", count,
+                       MOST_BALLS);
+    if (!READER_NEW(reader, body->parts, count))
+        return false;
+    for (; body->part_count < count; body->part_count++) {
+        ScenePart *part = &body->parts[body->part_count];
+        *part = (ScenePart){.kind = &SHAPE_SPHERE, .size = {radius}};
+        for (int k = 0; k < 3; k++)
+            if (!add_default(reader, "points", (Use){"m", DOMAIN_ANY},
+                             AXIS(points[body->part_count], k), &part->placement.position[k]))
+                return false;
+    }
+    return true;
+}
+
 bool read_shape(Reader *reader, const Node *node, SceneBody *body) {
     if (node_is_null(node) || strcmp(node->text, "none") == 0)
         return true;
+    if (node_get(node, "points"))
+        return read_balls(reader, node, body);
     body->part_count = node_item_count(node);
     if (!READER_NEW(reader, body->parts, body->part_count))
         return false;

@@ -1,7 +1,5 @@
 // Soft bodies: their nodes, pins and loads. The nodes are laid out as the scene is read, so the
 // numbers that place them must be constants.
-#include "format/recording/recording_file.h"
-#include "format/scene/paths.h"
 #include "format/scene/reader.h"
 #include "model/latent/latent_body.h"
 #include "model/part.h"
@@ -39,25 +37,16 @@ static bool check_lattice(Reader *reader, const Node *shape, const Lattice *latt
 static bool read_given_points(Reader *reader, const Node *body, SoftBody *soft) {
     const Node *shape = node_get(body, "shape");
     Arena *arena = &reader->scene->arena;
-    const char *file = "";
+    Vec3 *points;
+    int count;
     if (node_get(body, "nodes"))
         return FAIL_AT(reader->source, node_get(body, "nodes"),
                        "the given points are the nodes; remove \"nodes\"");
     if (!expect_keys(reader->source, shape, (Vocabulary){.known = WORDS("points", "radius")}) ||
-        !read_word(reader->source, node_get(shape, "points"), &file) ||
+        !read_points_file(reader, node_get(shape, "points"), &points, &count) ||
         !read_number(reader, node_get(shape, "radius"), (Use){"m", DOMAIN_NOT_NEGATIVE},
                      &soft->radius))
         return false;
-    const char *path = path_beside(arena, reader->scene->path, file);
-    Context own = {0};
-    Vec3 *points;
-    int count;
-    if (!path)
-        return FAIL_MEMORY(reader->source->context);
-    if (!points_read(&own, arena, path, &points, &count))
-        return own.status == STATUS_BAD_INPUT
-                   ? FAIL_AT(reader->source, node_get(shape, "points"), "%s", own.message)
-                   : FAIL_RUN(reader->source->context, "%s", own.message);
     if (count < 2)
         return FAIL_AT(reader->source, shape,
                        "a soft body needs two points or more; for one, write `kind: particle`");
@@ -206,10 +195,11 @@ bool read_soft_body(Reader *reader, const Node *node, SceneBody *body) {
     if (scene->dimensions != 3)
         return FAIL_AT(reader->source, node,
                        "a soft body needs three dimensions; remove `dimensions: 2`");
-    if (!expect_keys(reader->source, node,
-                     (Vocabulary){.known = WORDS("kind", "shape", "nodes", "material", "stiffness",
-                                                 "mass", "density", "pinned", "loads", "route",
-                                                 "position", "orientation", "velocity", "spin")}) ||
+    if (!expect_keys(
+            reader->source, node,
+            (Vocabulary){.known = WORDS("kind", "shape", "nodes", "material", "stiffness", "mass",
+                                        "density", "pinned", "loads", "route", "position",
+                                        "orientation", "velocity", "spin", "fixed", "driven")}) ||
         !require_key(reader->source, node, "shape", "{box: 0.1}") ||
         !read_material_name(reader, node, &material) ||
         !read_choice(reader->source, node_get(node, "route"),

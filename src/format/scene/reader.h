@@ -125,5 +125,8 @@ bool read_table_column(Reader *reader, const Node *node, const char **name);
 
 // read_shapes.c
 bool read_shape(Reader *reader, const Node *node, SceneBody *body);
+bool read_points_file(Reader *reader, const Node *file, Vec3 **points, int *count);
+// Tells of the failure, kept in `own`, of the file that this node names.
+bool fail_as_file_did(Reader *reader, const Node *file, const Context *own);
 // The `position` and `orientation` of `owner`.
 bool read_placement(Reader *reader, const Node *owner, Placement *placement);
