@@ -1,27 +1,42 @@
 #include "plan/loss.h"
 
+#include "model/joint.h"
+
 static const double REACHED = 1e-5; // the largest goal_miss
 
 typedef struct {
     const Task *task;
     Evaluation *outcome;
-    Frame *frames; // of which a watch fills one
+    Frame *frames; // of which a goal's watches fill those that it reads
 } Judge;
 
+// The bodies whose frames a goal needs from its impact. Returns their count.
+static int list_watched(const Goal *goal, int bodies[MOST_JOINT_BODIES + 1]) {
+    const SceneJoint *joint = goal->signal->joint;
+    int count = 0;
+    if (!goal_is_at_impact(goal))
+        return 0;
+    bodies[count++] = goal->signal->body;
+    for (int end = 0; joint && end < joint->kind->body_count; end++)
+        if (joint->bodies[end] != WORLD)
+            bodies[count++] = joint->bodies[end];
+    return count;
+}
+
 bool task_crew_create(const Context *context, const Task *task, Crew *crew) {
-    int watch_count = 0;
+    int watch_count = 0, bodies[MOST_JOINT_BODIES + 1];
     for (int g = 0; g < task->goal_count; g++)
-        watch_count += goal_is_at_impact(&task->goals[g]);
+        watch_count += list_watched(&task->goals[g], bodies);
     if (!crew_create(context, &task->rollout.scene, watch_count, crew))
         return false;
     for (int k = 0; k < crew->count; k++) {
         Watch *watch = crew->workers[k].simulation->state.watches;
         for (const Goal *goal = task->goals; goal < task->goals + task->goal_count; goal++)
-            if (goal_is_at_impact(goal))
+            for (int b = 0; b < list_watched(goal, bodies); b++)
                 *watch++ = (Watch){.a = goal->between[0],
                                    .b = goal->between[1],
                                    .count = goal->count,
-                                   .body = goal->signal->body};
+                                   .body = bodies[b]};
     }
     return true;
 }
@@ -60,8 +75,10 @@ static void observe(void *self, Simulation *simulation, bool at_stop, Slot loss)
                 *result = measure(simulation, state->frames, goal, goal->time, loss);
             continue;
         }
+        int bodies[MOST_JOINT_BODIES + 1], count = list_watched(goal, bodies);
         if (!isnan(watch->time) && !watch->read) {
-            judge->frames[watch->body] = watch->frame;
+            for (int b = 0; b < count; b++)
+                judge->frames[bodies[b]] = watch[b].frame;
             *result = measure(simulation, judge->frames, goal, watch->time, loss);
             watch->read = true;
         } else if (!watch->read && state->time >= judge->task->rollout.duration) {
@@ -69,7 +86,7 @@ static void observe(void *self, Simulation *simulation, bool at_stop, Slot loss)
             result->missing = true;
             result->impacts = watch->seen;
         }
-        watch++;
+        watch += count;
     }
 }
 

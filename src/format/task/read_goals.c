@@ -79,18 +79,18 @@ static bool read_impact(Source *source, const Node *node, const Scene *scene, Go
         return false;
     if (goal->between[0] == goal->between[1])
         return FAIL_AT(source, pair, "a body does not hit itself; name two different ones");
-    int named[] = {goal->between[0], goal->between[1], goal->signal->body};
-    for (int k = 0; k < 3; k++)
+    const SceneJoint *joint = goal->signal->joint;
+    int named[] = {goal->between[0], goal->between[1],
+                   joint ? joint->bodies[0] : goal->signal->body, joint ? joint->bodies[1] : WORLD};
+    for (int k = 0; k < 4; k++)
         if (named[k] != WORLD && scene->bodies[named[k]].soft)
             return FAIL_AT(source, node,
                            "%s is soft, and its impacts take time; give a time instead",
                            scene->bodies[named[k]].name);
     goal->count = (int)number;
     goal->time = NAN;
-    if (goal->signal->is_scalar)
-        return FAIL_AT(
-            source, node,
-            "a joint or a coordinate cannot be read at an impact; name a body, or give a time");
+    if (goal->signal->is_scalar && !joint)
+        return FAIL_AT(source, node, "no impact changes an abstract body; give a time instead");
     return goal->signal->body != WORLD ||
            FAIL_AT(source, node, "%s is fixed in the world, so no impact changes it", goal->name);
 }

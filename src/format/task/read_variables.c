@@ -1,9 +1,23 @@
 // A task's `vary` block, and its `start` block of values that are given and stay as they are.
 #include "format/task/reader.h"
+#include "model/joint.h"
 
 static const double HIGHEST_RATE = 1e6; // Hz
 // A number that must be positive keeps this share of its written value.
 static const double LEAST_SHARE = 1e-6;
+
+// The joint that sets this part of a body's start, whatever is written for it; or NULL.
+static const SceneJoint *find_placing_joint(const Scene *scene, const Variable *variable) {
+    const Signal *signal = variable->signal;
+    for (int k = 0; signal && !variable_is_control(variable) && k < scene->placing_count; k++) {
+        const SceneJoint *joint = &scene->joints[scene->placings[k]];
+        if (joint->bodies[joint->placed_end] == signal->body &&
+            (joint->kind->places_rigidly || signal->kind == SIGNAL_POSITION ||
+             signal->kind == SIGNAL_VELOCITY))
+            return joint;
+    }
+    return NULL;
+}
 
 static bool add_variable(Source *source, const Node *key, const Node *settings, Rollout *rollout) {
     Variable variable;
@@ -13,6 +27,12 @@ static bool add_variable(Source *source, const Node *key, const Node *settings, 
                            rollout_variable_names(&source->document->arena, rollout));
     if (rollout_already_sets(rollout, &variable))
         return FAIL_AT(source, key, "\"%s\" is set twice in this task; keep one", key->text);
+    const SceneJoint *placing = find_placing_joint(&rollout->scene, &variable);
+    if (placing)
+        return FAIL_AT(source, key,
+                       "the joint \"%s\" sets %s; name the joint's coordinate or rate instead, or "
+                       "give the body a `position` in the scene",
+                       placing->name, key->text);
     const Node *rate = node_get(settings, "rate");
     if (rate && !variable_is_control(&variable))
         return FAIL_AT(source, rate, "only a force or a torque has a rate; remove it");
