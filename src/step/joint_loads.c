@@ -104,8 +104,9 @@ double joint_pace(const Substep *step, const SceneJoint *joint) {
     double rate = larger(spin, joint->kind->places ? 0 : vec3_length(apart) / length);
     double swing = sqrt(step->pressing / length);
     double shiver = sqrt(joint_tension(step, joint, length) * joint_mobility(step, joint) / length);
-    double wanted =
-        larger(larger(rate, swing) / (SWING_ANGLE * step->simulation->haste), shiver / 0.2);
-    return hold_pace(&step->simulation->state.paces[joint - step->model->scene->joints], wanted,
-                     step->longest);
+    double *pace = &step->simulation->state.paces[joint - step->model->scene->joints];
+    double wanted = larger(rate, swing) / (SWING_ANGLE * step->simulation->haste);
+    // Over a very short substep, the least correction looks like a vast tension.
+    wanted = larger(wanted, smaller(shiver / 0.2, 8 * larger(larger(*pace, wanted), 100)));
+    return hold_pace(pace, wanted, step->longest);
 }

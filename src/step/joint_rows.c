@@ -216,9 +216,10 @@ void find_limit_hits(const Substep *step, double lookahead, bool *closing, bool 
 
 // The row's speed should be (its gap after the drift - its aim) / h. An error is closed in one
 // usual substep, as a contact's is, so the aim is what is left of it after this one.
-// Closing more than `most` at once would take a force that asks for ever shorter steps.
+// Closing more than `most` at once would take a force that asks for ever shorter steps; so would
+// closing, in a very short substep, what is only the `rounding` of places far from the origin.
 static double correct_bias(const Substep *step, const Block *block, Row *row, Real later,
-                           double most, const Frame *frames) {
+                           double most, double rounding, const Frame *frames) {
     Tape *tape = step->tape;
     Real aim = real(0);
     if (!step->pile || block->law == NORMAL_HOLDS) {
@@ -229,6 +230,8 @@ static double correct_bias(const Substep *step, const Block *block, Row *row, Re
     }
     Real bias = real_sub(tape, real_div(tape, real_sub(tape, later, aim), step->h),
                          row_velocity(tape, row, frames));
+    if (fabs(bias.value) * step->h.value < rounding)
+        bias.value = 0;
     double error = fabs(bias.value - row->bias.value) * step->h.value;
     row->bias = bias;
     return block->tight ? error : 0;
@@ -261,9 +264,10 @@ bool correct_joint_biases(const Substep *step, Problem *problem, const Frame *fr
                                 linkage_travel(&linkage, step->frames[joint->dial].angle),
                                 feature - FEATURE_LIMITS);
             double size = later.is_angle ? 1 : length;
-            double rounding = 1e-15 * vec3_length(linkage.ends[1].position.value);
-            wrong |= correct_bias(step, block, &problem->rows[block->row], later.value,
-                                  MOST_CLOSED * size, frames) > tolerance * size + rounding;
+            double rounding = 1e-15 * vec3_length(linkage.ends[1].position.value) * size / length;
+            wrong |=
+                correct_bias(step, block, &problem->rows[block->row], later.value,
+                             MOST_CLOSED * size, rounding, frames) > tolerance * size + rounding;
         }
     }
     return wrong;

@@ -24,8 +24,10 @@ static void ask(const Substep *step, Pace *pace, double steps, int a, int b) {
 }
 
 // A step that changed to and fro with the motion would make the energy drift, so a pace rises at
-// once and falls only when it has become far too high.
+// once and falls only when it has become far too high; after a jolt, quickly.
 double hold_pace(double *pace, double wanted, double elapsed) {
+    if (wanted < *pace / 64)
+        elapsed = larger(elapsed, 0.1);
     *pace = wanted > *pace ? 1.2 * wanted : (wanted < *pace / 8 ? *pace * (1 - elapsed) : *pace);
     return *pace;
 }
