@@ -4,10 +4,12 @@
 #include "step/settle_joints.h"
 #include "step/soft/soft_step.h"
 
-enum { MOST_PASSES = 50, MOST_SEATING_PASSES = 6 };
+enum { MOST_PASSES = 100, PASSES_BEFORE_LIFT = 25, MOST_SEATING_PASSES = 6 };
 static const double WIDEST_SEAT = 0.2; // of a contact's size
 
 static const double LARGEST_TURN = 0.5; // rad, in one pass
+// Of a body's inner radius, in one of the earlier passes: so that none is pushed through a wall.
+static const double LARGEST_SHIFT = 0.8;
 
 static bool is_seated(const Contact *contact, double seat) {
     return seat > 0 && contact->rule->law == LAW_RIGID &&
@@ -22,9 +24,40 @@ static void move_by(Tape *tape, Frame *frame, const Frame *motion, double share)
     frame->angle += turn.value.z;
 }
 
+static double allowed_share(const Simulation *simulation, const Island *island, int pass) {
+    double excess = 1;
+    for (int k = 0; k < island->body_count; k++) {
+        const Body *body = &simulation->model->bodies[island->bodies[k]];
+        const Frame *motion = &simulation->workspace->probe[island->bodies[k]];
+        excess = larger(excess, vec3_length(motion->spin.value) / LARGEST_TURN);
+        if (pass < MOST_PASSES / 2 && body->part_count && island->pair_count > 1)
+            excess = larger(excess, vec3_length(motion->velocity.value) /
+                                        (LARGEST_SHIFT * body->parts->inner_radius));
+    }
+    return 1 / excess;
+}
+
+// A compound that lies across a thin wall is pushed both ways at once, and gets nowhere.
+static bool lift_off_wall(Simulation *simulation, const Contact *contact) {
+    const Body *bodies = simulation->model->bodies;
+    bool is_first = bodies[contact->key.a].motion == MOTION_FREE;
+    int own = is_first ? contact->key.a : contact->key.b,
+        wall = is_first ? contact->key.b : contact->key.a;
+    Frame *frame = &simulation->state.frames[own];
+    Vec3 way = vec3_scale(is_first ? 1 : -1, contact->touch.normal.value);
+    double side = vec3_dot(way, vec3_sub(frame->pose.position.value, contact->touch.point.value));
+    if (bodies[wall].motion == MOTION_FREE || bodies[own].part_count < 2 || side < 0 ||
+        isinf(bodies[wall].radius) || contact->touch.gap.value > -WIDEST_SEAT * contact->size)
+        return false;
+    frame->pose.position.value =
+        vec3_add_scaled(frame->pose.position.value, bodies[own].radius, way);
+    return true;
+}
+
 // Solves for the velocity that would close every overlap in one second, and moves by it.
-static bool push_apart(Simulation *simulation, const Island *island, double seat, bool first,
+static bool push_apart(Simulation *simulation, const Island *island, double seat, int pass,
                        Settling *settling, bool *moved) {
+    bool first = pass == 0;
     Workspace *workspace = simulation->workspace;
     const Model *model = simulation->model;
     Tape *tape = simulation->tape;
@@ -41,6 +74,8 @@ static bool push_apart(Simulation *simulation, const Island *island, double seat
         double depth = -contact->touch.gap.value;
         if (contact->rule->law == LAW_COMPLIANT && depth < contact->size)
             continue;
+        if (pass == PASSES_BEFORE_LIFT && lift_off_wall(simulation, contact))
+            return *moved = true;
         Block *block = problem_add_contact(tape, problem, model, frames, contact, NULL);
         if (!block)
             return false;
@@ -70,12 +105,9 @@ static bool push_apart(Simulation *simulation, const Island *island, double seat
         workspace->probe[island->bodies[k]] = (Frame){.pose = frames[island->bodies[k]].pose};
     if (!solve_impulses(tape, &workspace->solver, problem, workspace->probe))
         return false;
-    double turn = LARGEST_TURN;
+    double share = allowed_share(simulation, island, seat > 0 ? MOST_PASSES : pass);
     for (int k = 0; k < island->body_count; k++)
-        turn = larger(turn, vec3_length(workspace->probe[island->bodies[k]].spin.value));
-    for (int k = 0; k < island->body_count; k++)
-        move_by(tape, &frames[island->bodies[k]], &workspace->probe[island->bodies[k]],
-                LARGEST_TURN / turn);
+        move_by(tape, &frames[island->bodies[k]], &workspace->probe[island->bodies[k]], share);
     return true;
 }
 
@@ -122,7 +154,7 @@ bool simulation_settle(Context *context, Simulation *simulation, double seat, Se
         if (!workspace->islands_are_current && !update_islands(simulation))
             return FAIL_MEMORY(context);
         for (int k = 0; k < islands->count; k++)
-            if (!push_apart(simulation, &islands->items[k], seat, pass == 0, settling, &moved))
+            if (!push_apart(simulation, &islands->items[k], seat, pass, settling, &moved))
                 return FAIL_MEMORY(context);
     }
     for (int k = 0; k < islands->count; k++)

@@ -12,26 +12,22 @@ typedef struct {
     Squeeze *deepest;
 } Burial;
 
-static bool is_in_cell(const Vec3 *positions, const int cell[4], Vec3 point) {
-    static const int OUTWARDS[4][3] = {{0, 2, 1}, {0, 1, 3}, {0, 3, 2}, {1, 2, 3}};
-    for (int k = 0; k < 4; k++) {
-        int face[3] = {cell[OUTWARDS[k][0]], cell[OUTWARDS[k][1]], cell[OUTWARDS[k][2]]};
-        Vec3 area = face_area(positions, face), offset = vec3_sub(point, positions[*face]);
-        if (vec3_dot(area, offset) > 1e-9 * vec3_length(area) * vec3_length(offset))
-            return false;
+// By the solid angles of its faces (Van Oosterom and Strackee), since a latent body may lack cells.
+static bool is_inside(const Lattice *lattice, const Vec3 *positions, Vec3 point) {
+    double half_angles = 0;
+    for (int f = 0; f < lattice->face_count; f++) {
+        Vec3 a = direction_or(vec3_sub(positions[lattice->faces[f][0]], point), vec3(0, 0, 0)),
+             b = direction_or(vec3_sub(positions[lattice->faces[f][1]], point), vec3(0, 0, 0)),
+             c = direction_or(vec3_sub(positions[lattice->faces[f][2]], point), vec3(0, 0, 0));
+        half_angles += atan2(vec3_dot(a, vec3_cross(b, c)),
+                             1 + vec3_dot(a, b) + vec3_dot(b, c) + vec3_dot(c, a));
     }
-    return true;
+    return half_angles > 0.95 * 2 * M_PI;
 }
 
 static void try_point(const Burial *burial, int body, Vec3 point) {
     const Lattice *lattice = &burial->host->lattice;
-    if (!box_is_within(&burial->bounds, point, 0))
-        return;
-    int cell = 0;
-    while (cell < lattice->cell_count &&
-           !is_in_cell(burial->positions, lattice->cells[cell], point))
-        cell++;
-    if (cell == lattice->cell_count)
+    if (!box_is_within(&burial->bounds, point, 0) || !is_inside(lattice, burial->positions, point))
         return;
     Vec3 way_out = {INFINITY, 0, 0};
     for (int f = 0; f < lattice->face_count; f++) {
@@ -40,7 +36,7 @@ static void try_point(const Burial *burial, int body, Vec3 point) {
         way_out = vec3_dot(way, way) < vec3_dot(way_out, way_out) ? way : way_out;
     }
     double depth = vec3_length(way_out);
-    if (depth > larger(burial->deepest->depth, DEEPEST * lattice->spacing / 2)) {
+    if (depth > larger(burial->deepest->depth, DEEPEST * lattice->spacing / 5)) {
         burial->deepest->touches++;
         burial->deepest->depth = depth;
         burial->deepest->normal = vec3_scale(1 / depth, way_out);

@@ -61,6 +61,9 @@ double soft_own_energy(const Tissue *tissue, Nodes own, double *kinetic);
 // soft_buried.c: makes `deepest` the touch of a body buried in a soft one, if there is a deeper.
 void soft_find_buried(const Simulation *simulation, Squeeze *deepest);
 
+// soft_skewered.c: the same for a soft body that has nodes on both sides of a wall.
+void soft_find_skewered(const Simulation *simulation, Squeeze *deepest);
+
 // soft_settle.c
 // Moves bodies that start inside soft ones, or the reverse, apart. False: out of memory.
 bool soft_settle(Simulation *simulation, Settling *settling);
