@@ -5,8 +5,7 @@
 #include "model/learned.h"
 #include "support/check.h"
 
-Text with_random_weights(const char *scene_text, uint64_t seed, double unevenness) {
-    Scene *scene = scene_from_text(scene_text);
+void randomize_networks(Scene *scene, uint64_t seed, double unevenness) {
     Random random = random_stream(seed, 0);
     for (const Network *net = scene->networks; net < scene->networks + scene->network_count;
          net++) {
@@ -19,6 +18,11 @@ Text with_random_weights(const char *scene_text, uint64_t seed, double unevennes
     }
     for (int k = 0; k < scene->learned_count; k++)
         ((Gauge *)&scene->weights[scene->learned[k].gauge])->stage = STAGE_ACTIVE;
+}
+
+Text with_random_weights(const char *scene_text, uint64_t seed, double unevenness) {
+    Scene *scene = scene_from_text(scene_text);
+    randomize_networks(scene, seed, unevenness);
     Context context = {0};
     if (!weight_file_write(&context, scene, scene->weights, "random.npz"))
         fail_msg("%s", context.message);
