@@ -1,15 +1,17 @@
 # A front for CMake. Each target first installs the Debian packages that it lacks.
-#   make            build/visviva, build/libvisviva.so and the examples
+#   make            build/visviva, build/libvisviva.so, the examples and, with MPI, build/visviva-mpi
 #   make demo       learns a tossed box from a noisy recording
 #   make install    the command, library, header, manual page and package files, under PREFIX
 #   make wheel      a Python wheel that needs no compiler, in build/wheel
 #   make test       the quick tests; ONLY=test_api or ONLY=tests/python/test_rollout.py runs one
 #   make test-full  the slow tests too
 #   make sanitize   the quick C tests under AddressSanitizer and UBSan
+#   make fuzz       each file reader under libFuzzer for FUZZ_SECONDS; ONLY=urdf fuzzes one
 #   make lint       format, clang-tidy, the direction of includes, ruff and mypy
 #   make venv       the Python environment, VENV; WITH names pyproject.toml's groups to put in it
 #   make bench      the benchmarks, on the data sets in DATA
 #   make bench-soft the soft-body benchmark alone; SOFT_FLAGS=--help lists its options
+#   make bench-peers visviva timed beside its peers; PEER_FLAGS=--help lists the rows
 #   make builtin    trains the built-in shape model anew, and builds it in
 BUILD ?= build
 DATA ?= ../shared/data
@@ -17,13 +19,17 @@ JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
 PREFIX ?= /usr/local
 VENV ?= $(BUILD)/venv
+FUZZ_SECONDS ?= 600
+PEERS ?= $(BUILD)/peers
 WITH ?= lint test
 export VENV := $(abspath $(VENV))
 
 BUILD_PACKAGES = gcc libc6-dev cmake ninja-build pkg-config libyaml-dev libjansson-dev \
 	libcsv-dev libzip-dev libopenblas-pthread-dev liblapacke-dev libcmocka-dev \
 	libassimp-dev libqhull-dev libexpat1-dev libpng-dev libssl-dev libjs-three ffmpeg
+MPI_PACKAGES = libopenmpi-dev openmpi-bin
 SANITIZE_PACKAGES = libasan8 libubsan1
+FUZZ_PACKAGES = clang libclang-rt-dev libomp-dev python3
 LINT_PACKAGES = clang-format clang-tidy libomp-dev
 TEST_PACKAGES = locales chromium
 SLOW_TEST_PACKAGES = git ccache man-db blender python3-numpy
@@ -33,7 +39,8 @@ CTEST = ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-te
 PYTEST = VISVIVA_BUILD=$(abspath $(BUILD)) $(VENV)/bin/python -m pytest
 PYTHON_TESTS = tests/python $(wildcard tests/browser)
 
-.PHONY: all configure demo install wheel test test-c test-python test-full sanitize lint venv bench bench-soft builtin clean
+.PHONY: configure-mpi
+.PHONY: all configure demo install wheel test test-c test-python test-full sanitize lint venv bench bench-soft bench-peers builtin clean
 .NOTPARALLEL: # they share one build folder, and Ninja is parallel
 
 all: configure
@@ -43,11 +50,15 @@ configure:
 	@scripts/install-packages $(BUILD_PACKAGES)
 	@cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING $(CMAKE_FLAGS) >/dev/null
 
+configure-mpi:
+	@scripts/install-packages $(MPI_PACKAGES)
+	@$(MAKE) --no-print-directory configure
+
 demo: all
 	@examples/tosses/demo $(BUILD)
 
 install: configure
-	@$(COMPILE) visviva library manual_page
+	@$(COMPILE) all
 	@cmake --install $(BUILD) --prefix "$$(realpath --canonicalize-missing $(PREFIX))"
 	@[ -n "$(DESTDIR)" ] || [ ! -w /etc/ld.so.cache ] || /sbin/ldconfig
 
@@ -62,8 +73,8 @@ test-c: configure
 	@$(COMPILE) $(or $(ONLY),quick_tests)
 	@$(CTEST) $(if $(ONLY),--tests-regex '^$(ONLY)$$',--label-regex quick_tests)
 
-test-python: configure
-	@$(COMPILE) library visviva examples
+test-python: configure-mpi
+	@$(COMPILE) library visviva visviva-mpi examples
 	@scripts/install-packages $(TEST_PACKAGES)
 	@scripts/python-environment $(VENV) test
 	@$(PYTEST) $(or $(ONLY),$(PYTHON_TESTS))
@@ -82,7 +93,15 @@ sanitize:
 		$(MAKE) --no-print-directory test-c BUILD=$(BUILD)/sanitize \
 		CMAKE_FLAGS='$(CMAKE_FLAGS) -DVISVIVA_SANITIZE=ON -DCMAKE_BUILD_TYPE=RelWithDebInfo'
 
-lint: configure
+.PHONY: fuzz
+fuzz:
+	@scripts/install-packages $(FUZZ_PACKAGES)
+	@CC=clang CFLAGS='-O1 -w' $(MAKE) --no-print-directory configure BUILD=$(BUILD)/fuzz \
+		CMAKE_FLAGS='$(CMAKE_FLAGS) -DVISVIVA_SANITIZE=ON -DCMAKE_BUILD_TYPE=Debug'
+	@cmake --build $(BUILD)/fuzz --parallel $(JOBS) --target fuzzer
+	@python3 tests/fuzz/run.py $(BUILD)/fuzz $(FUZZ_SECONDS) $(ONLY)
+
+lint: configure-mpi
 	@scripts/install-packages $(LINT_PACKAGES)
 	@scripts/python-environment $(VENV) lint
 	@scripts/lint $(BUILD) $(FILES)
@@ -93,11 +112,16 @@ venv:
 bench: all
 	@$(COMPILE) benchmarks
 	@set -e; for name in $(basename $(wildcard bench/*.c)); do $(BUILD)/$$name $(DATA); done
-	@$(MAKE) --no-print-directory bench-soft
+	@$(MAKE) --no-print-directory bench-soft bench-peers
 
 bench-soft: all
 	@scripts/python-environment $(VENV) bench
 	@$(VENV)/bin/python -m bench.soft_family --build $(BUILD) $(SOFT_FLAGS)
+
+bench-peers: all
+	@$(COMPILE) benchmarks
+	@scripts/python-environment $(PEERS) peers
+	@PYTHONPATH=python $(PEERS)/bin/python -m bench.peers --build $(BUILD) --data $(DATA) $(PEER_FLAGS)
 
 builtin: all
 	$(BUILD)/visviva kinematics train --start nothing --generated 32000 --modes 16 \

@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "interrupt.h"
 #include "print.h"
 #include "run.h"
 
@@ -28,8 +29,8 @@ static bool write_outputs(Run *run, const vv_plan *made) {
 static bool plan(Run *run) {
     const Arguments *arguments = &run->arguments;
     if (!run_read_scene(run, arguments->files[0]) ||
-        (arguments->output && !run_check_recording_output(run)) ||
-        (arguments->scene_output && !check_scene_output(run)))
+        (arguments->output && run_is_first(run) && !run_check_recording_output(run)) ||
+        (arguments->scene_output && run_is_first(run) && !check_scene_output(run)))
         return false;
     vv_plan_options options = VV_PLAN_DEFAULTS;
     options.iterations = (int)given_or(arguments->iterations, options.iterations);
@@ -44,10 +45,12 @@ static bool plan(Run *run) {
     }
     vv_plan *made = NULL;
     char *json;
-    bool done = run_check(run, vv_plan_file(run->context, run->scene, arguments->files[1], &options,
-                                            &made)) &&
-                run_describe(run, vv_plan_describe(run->context, made, &json), &json) &&
-                write_outputs(run, made);
+    interrupt_begin_search();
+    bool done = run_check_search(
+        run, vv_plan_file(run->context, run->scene, arguments->files[1], &options, &made));
+    if (done && run_is_first(run))
+        done = run_describe(run, vv_plan_describe(run->context, made, &json), &json) &&
+               write_outputs(run, made);
     vv_plan_free(made);
     return done;
 }
@@ -104,7 +107,7 @@ static void print_plan(const json_t *result) {
         print_quantities("Gradient", json_object_get(result, "gradient"));
     print_goals(json_object_get(result, "goals"));
     if (json_is_true(json_object_get(result, "cut_short")))
-        puts("\nThe time limit cut the search short: these are the best values so far.");
+        puts("\nThe time limit or Ctrl-C cut the search short: these are the best values so far.");
     if (*text_at(result, "output"))
         printf("\nWrote %s\n", text_at(result, "output"));
 }
@@ -130,6 +133,7 @@ const Command COMMAND_PLAN = {
     .flags = FLAGS,
     .least_files = 2,
     .most_files = 2,
+    .spreads = true,
     .run = plan,
     .print = print_plan,
 };

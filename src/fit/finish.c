@@ -1,6 +1,7 @@
 // A model that misses some of the physics fits short windows best with one set of numbers, and
 // predicts far ahead best with another. Through impacts open-loop error is too rough for
 // derivatives, so the last search uses a response surface.
+#include "fit/checkpoints.h"
 #include "fit/forecast.h"
 #include "fit/history_notes.h"
 #include "math/dense.h"
@@ -34,11 +35,9 @@ typedef struct {
 } Search;
 
 static bool is_felt_by_most(const Shooting *shooting, int unknown) {
-    const Estimate *estimate = shooting->estimate;
-    int width = estimate_width(estimate), felt = 0;
+    int felt = 0;
     for (int w = 0; w < shooting->count; w++)
-        felt +=
-            shooting->windows[w].curvature[(estimate->freedom_count + unknown) * (width + 1)] > 1;
+        felt += shooting->windows[w].feels[unknown];
     return felt > 0.9 * shooting->count;
 }
 
@@ -217,6 +216,7 @@ static bool run_search(Search *search, Fit *fit) {
         if (!surface_update(&search->surface, RISE))
             return false;
         to_coordinates(search, search->surface.center, estimate->unknowns->coordinates);
+        checkpoint_if_due(shooting);
     }
     return !search->surface.count || widen_intervals(search);
 }
