@@ -83,6 +83,10 @@ double linkage_length(const Linkage *linkage) {
     if (joint->limited && joint->kind->travel == TRAVEL_LENGTH &&
         numbers[joint->limits[0]].value == 0) // the ends of a slack cord may meet
         span = larger(span, numbers[joint->limits[1]].value / 4);
+    if (joint->kind->body_count == 3) // and so may those of a bend's segment
+        span = larger(span, vec3_length(vec3_sub(linkage->ends[2].position.value,
+                                                 linkage->ends[1].position.value)) /
+                                4);
     length = !joint->kind->places && span > 0 ? span : length;
     return length > 0 ? length : 1;
 }

@@ -171,7 +171,7 @@ bool simulation_settle_aloud(Context *context, Simulation *simulation) {
     Settling overlap;
     if (!simulation_settle(context, simulation, 0, &overlap))
         return false;
-    if (scene->soft_count && !soft_settle(simulation, &overlap))
+    if ((scene->soft_count || overlap.depth > 0) && !soft_settle(simulation, &overlap))
         return FAIL_MEMORY(context);
     if (overlap.open)
         return FAIL_INPUT(

@@ -1,5 +1,5 @@
 // Parts soft bodies from what they overlap at the start, by moving whole bodies. Their contacts
-// would otherwise throw them apart.
+// would otherwise throw them apart. It also parts rigid bodies that the least motion could not.
 #include <stdlib.h>
 
 #include "model/part.h"
@@ -74,7 +74,7 @@ static bool part(Simulation *simulation, const int *groups, const Squeeze *squee
     if (a == b)
         return false;
     if (a != WORLD && b != WORLD) {
-        Vec3 up = vec3(0, 0, a > b ? 1 : -1);
+        Vec3 up = vec3_scale(a > b ? 1 : -1, vec3_axis(model->scene->dimensions - 1));
         Vec3 between = vec3_sub(middle_of_group(simulation, groups, a),
                                 middle_of_group(simulation, groups, b));
         direction = vec3_length(between) > 0.01 * squeeze->depth ? direction_or(between, up) : up;
@@ -125,7 +125,7 @@ static bool find_overlap(Simulation *simulation, const int *groups, Squeeze *squ
     soft_find_skewered(simulation, squeeze);
     if (squeeze->touches && groups[squeeze->a] != groups[squeeze->b])
         return true;
-    if (!soft_measure_contacts(simulation, squeeze))
+    if (simulation->model->scene->soft_count && !soft_measure_contacts(simulation, squeeze))
         return false;
     if (is_slight(simulation->model, squeeze))
         soft_find_buried(simulation, squeeze);
