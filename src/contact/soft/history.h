@@ -16,19 +16,25 @@ typedef struct {
 
 enum { MOST_WALLS = 3 }; // as in the corner of a box
 
+typedef struct {
+    double depth, before; // m: in that step, and in the one before it
+    long step;
+} Sinking;
+
 typedef struct ProbeHistory {
-    double depth; // m: in a soft body
-    long step;    // in which it was that deep
+    Sinking own;  // into a soft body
+    Sinking dent; // of rigid bodies into the faces at the node that has this probe's number
     WallSide walls[MOST_WALLS];
 } ProbeHistory;
 
 // Folded faces can make a point that is outside seem to be deep inside, and contact would start
 // with a great energy. So a probe must sink to its depth step by step: this is how deep it was.
-static inline double history_depth(const ProbeHistory *history, long step) {
-    return history->step + 1 >= step ? history->depth : 0;
+static inline double history_depth(const Sinking *history, long step) {
+    return history->step == step ? history->before : history->step + 1 == step ? history->depth : 0;
 }
 
-static inline void history_note_depth(ProbeHistory *history, long step, double depth) {
+static inline void history_note_depth(Sinking *history, long step, double depth) {
+    history->before = history_depth(history, step);
     history->depth = history->step == step ? larger(depth, history->depth) : depth;
     history->step = step;
 }

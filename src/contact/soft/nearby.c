@@ -1,6 +1,7 @@
 #include "contact/soft/nearby.h"
 
 #include "contact/contact.h"
+#include "geometry/mesh.h"
 #include "geometry/touch.h"
 
 #include <stdlib.h>
@@ -193,7 +194,8 @@ static bool find_on_part(const Search *search, const SoftBody *soft, const Shape
                          const Part *part, NearPair pair) {
     const SoftSurface *surface = &soft->surface;
     bool is_plane = shape->kind->unbounded;
-    if (!is_plane && part->inner_radius < soft->lattice.spacing / 2)
+    bool is_sheet = shape->mesh && !shape->mesh->surface.solid;
+    if (is_sheet || (!is_plane && part->inner_radius < soft->lattice.spacing / 2))
         pair.foresight = FORESIGHT * search->margin;
     Vec3 normal = quat_apply(shape->pose.rotation.value, shape->size.value);
     Quat undo = quat_inverse(shape->pose.rotation.value);
@@ -221,6 +223,9 @@ static bool find_part_on_surface(const Search *search, const Shape *shape, const
     Feature features[MOST_FEATURES];
     Vec3 extents = shape->kind->extents(NULL, shape).value;
     Mat3 turn = quat_matrix(shape->pose.rotation.value);
+    const Box *bounds = &search->bounds[index_of(search, soft)];
+    Vec3 center = vec3_scale(0.5, vec3_add(bounds->low, bounds->high));
+    double size = vec3_length(vec3_sub(bounds->high, center));
     for (const Feature *own = features, *end = own + shape->kind->features(shape, NULL, features);
          own < end; own++) {
         int gaps =
@@ -229,7 +234,15 @@ static bool find_part_on_surface(const Search *search, const Shape *shape, const
                 ? (int)clamp(ceil(4 * own->half_length / soft->lattice.spacing), 2, MOST_EDGE_BEADS)
                 : 0;
         double radius = radius_of(search, soft) + feature_padding(shape, own).value;
-        for (int bead = 1; bead < gaps; bead++) {
+        double middle = gaps / 2.0, reach = gaps; // in beads: the stretch that can be near
+        if (own->type == FEATURE_EDGE && gaps > 2) {
+            Vec3 from = anchor_point(NULL, &shape->pose, &turn, own->anchor, real3(extents)).value;
+            double density = gaps / (2 * own->half_length);
+            middle += density * vec3_dot(vec3_sub(center, from), mat3_apply(&turn, own->direction));
+            reach = density * (size + 2 * (radius + search->margin));
+        }
+        for (int bead = (int)clamp(middle - reach, 1, gaps); bead < smaller(gaps, middle + reach);
+             bead++) {
             Candidate candidate = {.anchor = own->anchor, .padded = own->padded};
             for (int k = 0; own->type == FEATURE_EDGE && k < 3; k++)
                 if (AXIS(extents, k) > 0)

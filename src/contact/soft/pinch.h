@@ -1,5 +1,5 @@
 // One contact of a soft body, and its law. At a depth d it stores
-//   V = stiffness (d^2 / 2 + d^4 / (4 give^2)).
+//   V = stiffness (d^2 / 2 + (d^4 + BOTTOMING e^4) / (4 give^2)), with e = max(0, d - bottom).
 // Damping and Coulomb friction are impulses that are solved for, one contact after another. So they
 // are stable at any step, only ever slow the slip, and let a node stick. They act on both bodies at
 // one point.
@@ -21,9 +21,12 @@ typedef struct {
 
 typedef struct {
     Real stiffness, damping, friction;
-    double give;  // m
-    double onset; // m: the depth at which damping is half on; it starts from nothing, with no jump
+    double give;   // m
+    double onset;  // m: the depth at which damping is half on; it starts from nothing, with no jump
+    double bottom; // m: past this it is far harder, so that a heavy load pushes nothing through
 } Law;
+
+static const double BOTTOMING = 1000;
 
 struct Pinch {
     Side a, b;
@@ -90,11 +93,20 @@ STAGE void crowd_side(Squeeze *squeeze, const Side *side, double stiffness) {
               stiffness * body_mobility(&model->bodies[side->body], side->lever.value));
 }
 
+STAGE double past_bottom(const Pinch *pinch) {
+    return larger(pinch->depth.value - pinch->law.bottom, 0);
+}
+
+// N/m: of its force by its depth.
+STAGE double pinch_slope(const Pinch *pinch) {
+    double depth = larger(pinch->depth.value, 0), past = past_bottom(pinch);
+    return pinch->law.stiffness.value * (1 + 3 * (depth * depth + BOTTOMING * past * past) /
+                                                 (pinch->law.give * pinch->law.give));
+}
+
 // Each side's row of Gershgorin's bound has both sides' weights in it.
 STAGE void pinch_crowd(Squeeze *squeeze, const Pinch *pinch) {
-    double share = larger(pinch->depth.value, 0) / pinch->law.give;
-    double slope = pinch->law.stiffness.value * (1 + 3 * share * share) *
-                   (pinch->b.count || pinch->b.is_moving_body ? 2 : 1);
+    double slope = pinch_slope(pinch) * (pinch->b.count || pinch->b.is_moving_body ? 2 : 1);
     crowd_side(squeeze, &pinch->a, slope);
     crowd_side(squeeze, &pinch->b, slope);
 }
@@ -158,13 +170,15 @@ STAGE void note_damping_of(Tape *tape, const Squeeze *squeeze, const Pinch *pinc
 
 STAGE void pinch_measure(Squeeze *squeeze, const Pinch *pinch) {
     double depth = pinch->depth.value, square = depth * depth;
+    double past = past_bottom(pinch) * past_bottom(pinch);
     squeeze->touches++;
     for (int k = 0; squeeze->touched && k < pinch->a.count + pinch->b.count; k++)
         squeeze
             ->touched[k < pinch->a.count ? pinch->a.nodes[k] : pinch->b.nodes[k - pinch->a.count]] =
             true;
-    squeeze->energy += pinch->law.stiffness.value * square *
-                       (0.5 + square / (4 * pinch->law.give * pinch->law.give));
+    squeeze->energy +=
+        pinch->law.stiffness.value * (square / 2 + (square * square + BOTTOMING * past * past) /
+                                                       (4 * pinch->law.give * pinch->law.give));
     if (depth > squeeze->depth) {
         squeeze->depth = depth;
         squeeze->a = pinch->a.body;
@@ -174,12 +188,11 @@ STAGE void pinch_measure(Squeeze *squeeze, const Pinch *pinch) {
 }
 
 STAGE void pinch_press(Tape *tape, Squeeze *squeeze, Pinch *pinch) {
-    double depth = pinch->depth.value,
-           hardening = depth * depth / (pinch->law.give * pinch->law.give);
-    double slope = pinch->law.stiffness.value * (1 + 3 * hardening), h = squeeze->duration;
-    pinch->pressing =
-        real_function(tape, h * pinch->law.stiffness.value * depth * (1 + hardening), pinch->depth,
-                      h * slope, pinch->law.stiffness, h * depth * (1 + hardening));
+    double depth = pinch->depth.value, past = past_bottom(pinch), h = squeeze->duration;
+    double stretch = depth + (depth * depth * depth + BOTTOMING * past * past * past) /
+                                 (pinch->law.give * pinch->law.give);
+    pinch->pressing = real_function(tape, h * pinch->law.stiffness.value * stretch, pinch->depth,
+                                    h * pinch_slope(pinch), pinch->law.stiffness, h * stretch);
     Real3 impulse = real3_scale(tape, pinch->pressing, pinch->normal);
 
     press_side(tape, squeeze, &pinch->a, impulse);

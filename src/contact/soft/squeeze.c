@@ -4,7 +4,7 @@
 #include "contact/soft/part_depth.h"
 #include "math/dense.h"
 
-static const double GIVE = 0.1, ONSET = 0.02; // in spacings
+static const double GIVE = 0.1, ONSET = 0.02, BOTTOM = 0.25; // in spacings
 static const double WHOLE_BODY_DAMPING = 9;
 
 // A node of a latent body has the whole body behind it, and no inner waves to lose its energy to.
@@ -20,8 +20,12 @@ static Law find_law(Tape *tape, const Model *model, const ContactRule *rule, con
                     const Tissue *other) {
     double spacing =
         smaller(own->soft->lattice.spacing, other ? other->soft->lattice.spacing : INFINITY);
-    Law law = {model->numbers[rule->stiffness], model->numbers[rule->damping],
-               model->numbers[rule->friction], INFINITY, ONSET * spacing};
+    Law law = {model->numbers[rule->stiffness],
+               model->numbers[rule->damping],
+               model->numbers[rule->friction],
+               INFINITY,
+               ONSET * spacing,
+               INFINITY};
     if (rule->law == LAW_RIGID) {
         double frequency = contact_frequency(spacing);
         Real mass = own->node_mass;
@@ -57,6 +61,8 @@ static Meeting meet(Tape *tape, const Squeeze *squeeze, const Nearby *nearby,
                                 model->numbers[other ? other->soft->radius : 0]),
                        .travel = nearby->travel,
                        .imminent = squeeze->imminent};
+    if (pair->kind == PROBES_ON_PART) // a depth in faces that may fold is less to be trusted
+        meeting.law.bottom = BOTTOM * soft->lattice.spacing;
     int rigid = is_rigid_probing ? pair->a : pair->b;
     if (!other)
         meeting.shape =
@@ -180,12 +186,26 @@ STAGE Real3 weigh_corners(Tape *tape, const Real3 corners[3], Real3 point, Vec3 
 }
 
 static bool has_sunk(const Squeeze *squeeze, const Meeting *meeting, int probe, double depth) {
-    ProbeHistory *history = history_of(squeeze, meeting, probe);
+    Sinking *history = &history_of(squeeze, meeting, probe)->own;
     if (squeeze->step > 0 &&
         depth > history_depth(history, squeeze->step) + squeeze->closing + meeting->law.onset)
         return false;
     if (squeeze->duration > 0 && depth > 0)
         history_note_depth(history, squeeze->step, depth);
+    return true;
+}
+
+// A rigid body's probes are not numbered, so the nodes remember how deep their faces were dented.
+static bool has_dented(const Squeeze *squeeze, const Meeting *meeting, const int face[3],
+                       double depth) {
+    ProbeHistory *histories = &squeeze->histories[meeting->surface->soft->first_probe];
+    double before = 0;
+    for (int k = 0; k < 3; k++)
+        before = larger(before, history_depth(&histories[face[k]].dent, squeeze->step));
+    if (squeeze->step > 0 && depth > before + squeeze->closing + meeting->law.onset)
+        return false;
+    for (int k = 0; k < 3 && squeeze->duration > 0 && depth > 0; k++)
+        history_note_depth(&histories[face[k]].dent, squeeze->step, depth);
     return true;
 }
 
@@ -202,8 +222,9 @@ STAGE bool touch_surface(Tape *tape, const Squeeze *squeeze, const Meeting *meet
     const int *face = soft->lattice.faces[found.face];
     if (!(vec3_length(face_area(own.values, face)) > 1e-6 * spacing * spacing))
         return false;
-    if (meeting->prober &&
-        !has_sunk(squeeze, meeting, candidate->probe, radius.value - found.distance))
+    double depth = radius.value - found.distance;
+    if (meeting->prober ? !has_sunk(squeeze, meeting, candidate->probe, depth)
+                        : !has_dented(squeeze, meeting, face, depth))
         return false;
     Side *side = &pinch->b;
     Real3 corners[3];

@@ -42,6 +42,18 @@ static bool is_sharp(const Lattice *lattice, const Lists *node_faces, int face, 
     return false;
 }
 
+// A face that has only such nodes needs beads across it, or a body of its own outline slips in.
+static bool is_corner(const Lattice *lattice, const Lists *node_faces, int node) {
+    int ridges = 0;
+    for (int k = node_faces->starts[node]; k < node_faces->starts[node + 1]; k++) {
+        const int *face = lattice->faces[node_faces->items[k]];
+        for (int corner = 0; corner < 3; corner++)
+            ridges += face[corner] == node && is_sharp(lattice, node_faces, node_faces->items[k],
+                                                       node, face[(corner + 1) % 3]);
+    }
+    return ridges >= 3;
+}
+
 // These count probes, and fill them in where there is room for them.
 static int list_nodes(const Lattice *lattice, const Lists *node_faces, bool inner, int count,
                       SoftProbe *probes) {
@@ -59,7 +71,8 @@ static void list_probes(const Lattice *lattice, const Lists *node_faces, SoftSur
     int count = surface->node_count = list_nodes(lattice, node_faces, false, 0, surface->probes);
     for (int k = 0; k < 3 * lattice->face_count; k++) {
         int a = lattice->faces[k / 3][k % 3], b = lattice->faces[k / 3][(k + 1) % 3];
-        if (a > b || !is_sharp(lattice, node_faces, k / 3, a, b))
+        if (a > b || !(is_sharp(lattice, node_faces, k / 3, a, b) ||
+                       (is_corner(lattice, node_faces, a) && is_corner(lattice, node_faces, b))))
             continue;
         double length =
             vec3_length(vec3_sub(lattice->nodes[a], lattice->nodes[b])) / lattice->spacing;
