@@ -73,7 +73,8 @@ static Vec3 inwards(const PairFeature *feature, Vec3 point) {
 }
 
 // The far side of a thin plate, or the side of a step that a box overhangs, also gives a negative
-// gap. In a true overlap one shape's point, moved in from any border, lies well within the other.
+// gap. In a true overlap one shape's point, moved in from any border, lies well within the other:
+// deeper than that move took it out of its own.
 static bool is_real_overlap(const SurfacePair *pair, const PairFeature *const features[2],
                             const Meeting *meeting) {
     double depth = -meeting->gap;
@@ -87,7 +88,8 @@ static bool is_real_overlap(const SurfacePair *pair, const PairFeature *const fe
         double padding = (side ? 1 : -1) * features[side]->placed.padding;
         Vec3 probe =
             vec3_add_scaled(vec3_add(meeting->points[side], aside), padding, meeting->normal);
-        if (contact_nearest(&pair->shapes[!side], probe).distance < -depth / 8)
+        double within = -contact_nearest(&pair->shapes[!side], probe).distance - depth / 8;
+        if (within > 0 && within > contact_nearest(&pair->shapes[side], probe).distance)
             return true;
     }
     return false;
