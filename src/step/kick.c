@@ -133,8 +133,11 @@ static Real gap_bias(const Substep *step, const Contact *contact) {
     Real gap = contact->touch.gap;
     if (step->pile && gap.value > 0)
         return real_div(step->tape, gap, step->h);
-    if (gap.value < -GAP_HELD * contact->size)
-        gap = real(-GAP_HELD * contact->size);
+    // A light body that races makes substeps short, and its heavy neighbours must not be thrown.
+    double most = GAP_HELD * contact->size *
+                  smaller(1, 16 * step->usual / simulation_longest_step(step->simulation));
+    if (gap.value < -most)
+        gap = real(-most);
     return real_mul(step->tape, real_times(step->tape, 1 / (step->usual * step->usual), step->h),
                     gap);
 }
