@@ -5,6 +5,7 @@
 
 // More bending than this is no curvature: the contact has leapt, as across a rim that passes flat.
 static const double LEAPING = 0.3;
+static const double MOST_GAIN = 1e-4; // of the kinetic energy, in an approximate substep
 
 bool is_touching(const Substep *step, const Contact *contact) {
     double gap = contact->touch.gap.value / contact->size;
@@ -310,6 +311,25 @@ static void drift_island(const Substep *step, Real duration) {
     }
 }
 
+// Impulses that were not solved exactly may add energy, above all where a light body is crushed
+// between heavy ones. The island is slowed to take that back. Returns the J taken.
+static double take_back(const Substep *step, double gain) {
+    const Island *island = step->island;
+    double kinetic = 0;
+    for (const int *b = island->bodies; gain > 0 && b < island->bodies + island->body_count; b++)
+        if (step->model->bodies[*b].motion == MOTION_FREE)
+            kinetic += body_kinetic_energy(&step->model->bodies[*b], &step->frames[*b]);
+    if (!(kinetic > 0 && gain > MOST_GAIN * kinetic))
+        return 0;
+    Real share = real(sqrt(larger(0, 1 - gain / kinetic)));
+    for (const int *b = island->bodies; b < island->bodies + island->body_count; b++)
+        if (step->model->bodies[*b].motion == MOTION_FREE) {
+            step->frames[*b].velocity = real3_scale(step->tape, share, step->frames[*b].velocity);
+            step->frames[*b].spin = real3_scale(step->tape, share, step->frames[*b].spin);
+        }
+    return smaller(gain, kinetic);
+}
+
 bool finish_substep(Substep *step, Real duration, bool ends_in_impact) {
     Workspace *workspace = step->workspace;
     bool booked = step->simulation->keeps_ledger;
@@ -324,23 +344,29 @@ bool finish_substep(Substep *step, Real duration, bool ends_in_impact) {
         }
     }
     Work work = {0};
-    if (booked) {
+    bool is_rough = step->pile || !workspace->first.exact;
+    if (booked || is_rough)
         work = impulse_work(step, &workspace->first, share.value, step->frames, workspace->kicked);
+    if (booked)
         book_loads(step, half.value, step->frames, workspace->kicked);
-    }
     note_joint_rates(step, workspace->kicked);
     drift_island(step, duration);
     note_joint_angles(step);
     if (step->island->term_count || step->island->joint_count)
         find_loads(step, step->island->term_count ? workspace->probe : step->frames);
-    if (booked)
+    if (booked || is_rough)
         copy_frames(step->island, step->frames, workspace->kicked);
     if (!second_kick(step, half, share, ends_in_impact))
         return false;
-    if (booked) {
-        Work more = impulse_work(step, &workspace->second, 1, workspace->kicked, step->frames);
-        book_impulses(step, (Work){work.total + more.total, work.on_driven + more.on_driven});
+    if (!booked && !is_rough)
+        return true;
+    Work more = impulse_work(step, &workspace->second, 1, workspace->kicked, step->frames);
+    work = (Work){work.total + more.total, work.on_driven + more.on_driven};
+    if (booked)
         book_loads(step, half.value, workspace->kicked, step->frames);
-    }
+    if (is_rough)
+        work.total -= take_back(step, work.total);
+    if (booked)
+        book_impulses(step, work);
     return true;
 }
