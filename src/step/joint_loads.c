@@ -2,6 +2,8 @@
 #include "step/joint_rows.h"
 
 static const double SWING_ANGLE = 0.03; // turned in a substep: the phase is right to 1e-4 a radian
+// Times the usual pace: enough for a link that carries a hundred million times its weight.
+static const double MOST_SHIVER = 2000;
 
 // A joint's one input is kept as the z of its dial's force or torque.
 static Real joint_input(const Substep *step, const SceneJoint *joint) {
@@ -106,6 +108,8 @@ double joint_pace(const Substep *step, const SceneJoint *joint) {
     double *pace = &step->simulation->state.paces[joint - step->model->scene->joints];
     double wanted = larger(rate, swing) / (SWING_ANGLE * step->simulation->haste);
     // Over a very short substep, the least correction looks like a vast tension.
-    wanted = larger(wanted, smaller(shiver / 0.2, 8 * larger(larger(*pace, wanted), 100)));
+    double usual = larger(wanted, 100);
+    double most = smaller(8 * larger(*pace, usual), MOST_SHIVER * usual);
+    wanted = larger(wanted, smaller(shiver / 0.2, most));
     return hold_pace(pace, wanted, step->longest);
 }
