@@ -67,6 +67,23 @@ static void a_goal_after_an_impact(void **state) {
     json_decref(result);
 }
 
+// Frictionless and elastic, the bob leaves the wall at the rate at which it came.
+static void a_joint_is_read_at_an_impact(void **state) {
+    (void)state;
+    write_text("bob.yaml", "gravity: 0\ncontact: {friction: 0, restitution: 1}\n"
+                           "bodies: {wall: {shape: {plane: [1, 0, 0], offset: -0.5}}, "
+                           "bob: {shape: {sphere: 0.1}}}\n"
+                           "joints: {j: {kind: hinge, between: [world, bob], axis: [0, 1, 0], "
+                           "at: [[0, 0, 0], [0, 0, 1]], rate: 1}}");
+#define BOUNCE "duration: 1\ngoals: [{of: j.rate, target: -2, time: {impact: [bob, wall]}}]\n"
+    json_t *result = plan("visviva plan bob.yaml task.yaml", BOUNCE "vary: {j.rate: {}}");
+    assert_relative(result, "values/j.rate", 2.0, 1e-4);
+    assert_relative(result, "goals/0/time", asin(0.4) / 2, 1e-3);
+    json_decref(result);
+    write_text("task.yaml", BOUNCE "vary: {bob.velocity: {}}");
+    shell_expect(2, "the joint \"j\" sets bob.velocity", "visviva plan bob.yaml task.yaml");
+}
+
 static void goals_on_orientations_and_markers(void **state) {
     (void)state;
     write_text("top.yaml", "gravity: 0\nbodies: {top: {shape: {sphere: 0.1}}}\n"
@@ -197,6 +214,7 @@ int main(void) {
         cmocka_unit_test(published_losses_and_gradients),
         cmocka_unit_test(published_optima),
         cmocka_unit_test(a_goal_after_an_impact),
+        cmocka_unit_test(a_joint_is_read_at_an_impact),
         cmocka_unit_test(goals_on_orientations_and_markers),
         cmocka_unit_test(a_miss_is_searched_the_same_on_any_threads),
         cmocka_unit_test(simulate_replays_a_plan_exactly),

@@ -20,6 +20,7 @@ static void refuses_wrong_bodies(void **state) {
     (void)state;
     static const char *const CASES[][2] = {
         {"postion: [0, 0, 0]", "bodies.a: unknown key \"postion\"; did you mean \"position\"?"},
+        {"shape: [{points: p.npy, radius: 1}, {sphere: 1}]", "points are a body's whole shape"},
         {"colour: red", "expected one of: kind, shape"},
         {"mass: 1, mass: 2", "\"mass\" is written twice"},
         {"mass: -1", "bodies.a.mass: \"-1\" is impossible"},

@@ -109,22 +109,70 @@ static bool read_motion(Reader *reader, const Node *node, SceneBody *body) {
                plane ? "a body with a plane" : "a fixed body", moving_key);
 }
 
-static bool read_kind(Reader *reader, const Node *node, SceneBody *body) {
-    int kind = 0;
-    if (!read_choice(
-            reader->source, node_get(node, "kind"),
-            (Vocabulary){.known = WORDS("rigid", "particle", "abstract", "soft", "latent")}, &kind))
-        return false;
-    body->spins = kind == 0;
+static bool read_rigid_body(Reader *reader, const Node *node, SceneBody *body) {
+    const Vocabulary keys = {.known = WORDS("kind", "shape", "mass", "density", "inertia", "center",
+                                            "position", "orientation", "velocity", "spin", "fixed",
+                                            "driven")};
+    for (const char *const *key = WORDS("nodes", "material", "pinned", "loads"); *key; key++)
+        if (node_get(node, *key))
+            return FAIL_AT(reader->source, node_get(node, *key),
+                           "only a soft body has \"%s\"; add `kind: soft`", *key);
+    for (const char *const *key = WORDS("kinematics", "modes", "pose"); *key; key++)
+        if (node_get(node, *key))
+            return FAIL_AT(reader->source, node_get(node, *key),
+                           "only a latent body has \"%s\"; add `kind: latent`", *key);
+    if (node_get(node, "coordinates"))
+        return FAIL_AT(reader->source, node_get(node, "coordinates"),
+                       "only an abstract body lists its coordinates; add `kind: abstract`");
+    return expect_keys(reader->source, node, keys) &&
+           read_shape(reader, node_get(node, "shape"), body) && read_mass(reader, node, body) &&
+           read_start(reader, node, body) && read_motion(reader, node, body);
+}
+
+static bool read_particle(Reader *reader, const Node *node, SceneBody *body) {
     for (const char *const *key = WORDS("spin", "orientation", "inertia"); *key; key++)
-        if (!body->spins && node_get(node, *key))
+        if (node_get(node, *key))
             return FAIL_AT(reader->source, node_get(node, *key),
                            "a particle does not turn; remove \"%s\", or write `kind: rigid`", *key);
+    return read_rigid_body(reader, node, body);
+}
+
+// Its coordinates are further bodies, and so are read after all the written ones.
+static bool hold_abstract_body(Reader *reader, const Node *node, SceneBody *body) {
+    (void)reader, (void)node;
+    body->motion = MOTION_FIXED;
     return true;
 }
 
+typedef struct {
+    const char *name;
+    bool (*read)(Reader *reader, const Node *node, SceneBody *body);
+    bool spins;
+    // A body of nodes, for which `read` fills a SoftBody: what can hold it still. Otherwise NULL.
+    const char *holder;
+} BodyKind;
+
+static const BodyKind BODY_KINDS[] = {
+    {"rigid", read_rigid_body, .spins = true},
+    {"particle", read_particle, .spins = false},
+    {"abstract", hold_abstract_body, .spins = false},
+    {"soft", read_soft_body, .holder = "`pinned`"},
+    {"latent", read_latent_body, .holder = "a `weld`"},
+};
+enum { BODY_KIND_COUNT = sizeof BODY_KINDS / sizeof *BODY_KINDS };
+
+static const BodyKind *read_kind(Reader *reader, const Node *node) {
+    const char *names[BODY_KIND_COUNT + 1] = {0};
+    int kind = 0;
+    for (int k = 0; k < BODY_KIND_COUNT; k++)
+        names[k] = BODY_KINDS[k].name;
+    return read_choice(reader->source, node_get(node, "kind"), (Vocabulary){.known = names}, &kind)
+               ? &BODY_KINDS[kind]
+               : NULL;
+}
+
 // A body whose shape changes has no one frame to hold still or to drive.
-static bool expect_free(Reader *reader, const Node *node) {
+static bool expect_free(Reader *reader, const Node *node, const BodyKind *kind) {
     for (const char *const *key = WORDS("fixed", "driven"); *key; key++) {
         bool is_set = false;
         if (!read_flag(reader->source, node_get(node, *key), &is_set))
@@ -133,39 +181,19 @@ static bool expect_free(Reader *reader, const Node *node) {
             return FAIL_AT(reader->source, node_get(node, *key),
                            "only a rigid body or a particle can be %s; remove `kind`, or hold it "
                            "with %s",
-                           *key, is_latent_body(node) ? "a `weld`" : "`pinned`");
+                           *key, kind->holder);
     }
     return true;
 }
 
 static bool read_body(Reader *reader, const Node *node, SceneBody *body) {
-    const Vocabulary keys = {.known = WORDS("kind", "shape", "mass", "density", "inertia", "center",
-                                            "position", "orientation", "velocity", "spin", "fixed",
-                                            "driven")};
-    if (is_abstract_body(node)) {
-        body->motion = MOTION_FIXED;
-        return true;
-    }
-    if (is_soft_body(node))
-        return (is_latent_body(node) ? read_latent_body : read_soft_body)(reader, node, body) &&
-               expect_free(reader, node) && read_mass(reader, node, body) &&
-               read_start(reader, node, body);
-    for (const char *const *key = WORDS("nodes", "material", "pinned", "loads"); *key; key++)
-        if (node_get(node, *key))
-            return read_kind(reader, node, body) &&
-                   FAIL_AT(reader->source, node_get(node, *key),
-                           "only a soft body has \"%s\"; add `kind: soft`", *key);
-    for (const char *const *key = WORDS("kinematics", "modes", "pose"); *key; key++)
-        if (node_get(node, *key))
-            return read_kind(reader, node, body) &&
-                   FAIL_AT(reader->source, node_get(node, *key),
-                           "only a latent body has \"%s\"; add `kind: latent`", *key);
-    if (node_get(node, "coordinates"))
-        return FAIL_AT(reader->source, node_get(node, "coordinates"),
-                       "only an abstract body lists its coordinates; add `kind: abstract`");
-    return read_kind(reader, node, body) && expect_keys(reader->source, node, keys) &&
-           read_shape(reader, node_get(node, "shape"), body) && read_mass(reader, node, body) &&
-           read_start(reader, node, body) && read_motion(reader, node, body);
+    const BodyKind *kind = read_kind(reader, node);
+    if (!kind)
+        return false;
+    body->spins = kind->spins;
+    return kind->read(reader, node, body) &&
+           (!kind->holder || (expect_free(reader, node, kind) && read_mass(reader, node, body) &&
+                              read_start(reader, node, body)));
 }
 
 bool read_bodies(Reader *reader, const Node *bodies) {
@@ -179,8 +207,12 @@ bool read_bodies(Reader *reader, const Node *bodies) {
         return FAIL_AT(reader->source, bodies, "found %d bodies; use at most %d", scene->body_count,
                        MOST_BODIES);
     int soft_count = 0;
-    for (int i = 0; i < scene->body_count; i++)
-        soft_count += is_soft_body(bodies->items[i]);
+    for (int i = 0; i < scene->body_count; i++) {
+        const BodyKind *kind = read_kind(reader, bodies->items[i]);
+        if (!kind)
+            return false;
+        soft_count += kind->holder != NULL;
+    }
     if (!READER_NEW(reader, scene->bodies, scene->body_count) ||
         !READER_NEW(reader, scene->softs, soft_count))
         return false;

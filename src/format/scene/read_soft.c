@@ -9,11 +9,6 @@ enum { USUAL_NODES = 300, FEWEST_NODES = 8 };
 
 static const double FAR = 1e100; // stands for infinity
 
-bool is_soft_body(const Node *node) {
-    const Node *kind = node_get(node, "kind");
-    return kind && (strcmp(kind->text, "soft") == 0 || is_latent_body(node));
-}
-
 static bool check_node_count(Reader *reader, const Node *node, double count) {
     return reader->scene->node_count + count <= MOST_NODES ||
            FAIL_AT(reader->source, node,

@@ -77,13 +77,12 @@ bool read_material_name(Reader *reader, const Node *body, int *material);
 void suit_materials(Scene *scene); // to their bodies, before any weights are read
 
 // read_soft.c
-bool is_soft_body(const Node *node);
 bool read_soft_body(Reader *reader, const Node *node,
                     SceneBody *body); // all but its mass and start
 bool read_soft_marker(Reader *reader, const Node *node, SceneMarker *marker);
 
 // read_latent.c
-bool is_latent_body(const Node *node); // which counts as a soft one too
+bool is_latent_body(const Node *node);
 bool read_latent_body(Reader *reader, const Node *node, SceneBody *body);
 
 // read_latent_ties.c
