@@ -46,6 +46,7 @@ static void rare_scenes_are_sound(void **state) {
         963,  // a cord closes up within a bend
         965,  // rigid bodies crush a soft one until its faces fold
         1490, // a box's corner slides over the edge of a mesh
+        2550, // a mesh starts with a corner through a thin plate
     };
     Survey survey = {0};
     for (size_t k = 0; k < sizeof SEEDS / sizeof *SEEDS; k++)

@@ -84,6 +84,19 @@ static double node_clearance(const SurfacePair *pair, const TreeNode *node) {
            mesh->extents.x * node_reach(node, own_axes(mesh, vec3_scale(-1, nearest.normal)));
 }
 
+// Tries where the triangle's edges cross a plane, which lies just under the primitive's surface.
+static void try_crossings(SurfacePair *pair, const PlacedTriangle *triangle, Vec3 point,
+                          Vec3 normal) {
+    for (int k = 0; k < 3; k++) {
+        Vec3 from = triangle->corners[k], along = vec3_sub(triangle->corners[(k + 1) % 3], from);
+        double share = vec3_dot(normal, vec3_sub(point, from)) / vec3_dot(normal, along);
+        if (!(share > 0 && share < 1))
+            continue;
+        Vec3 crossing = vec3_add_scaled(from, share, along);
+        note_overlap(pair, -placed_nearest(&pair->shapes[0], crossing).distance, crossing);
+    }
+}
+
 // Projects to and fro between the two, which finds a point of the triangle inside the primitive,
 // or a plane that parts them. Returns a lower bound on their distance.
 static double triangle_clearance(SurfacePair *pair, const PlacedTriangle *triangle) {
@@ -103,6 +116,8 @@ static double triangle_clearance(SurfacePair *pair, const PlacedTriangle *triang
             least = smaller(least, vec3_dot(nearest.normal, vec3_sub(triangle->corners[k], point)));
         bound = larger(bound, least);
         point = vec3_add_scaled(point, -pair->candidates.size / 4, nearest.normal);
+        if (round == 2 && bound < -pair->candidates.size) // a thin plate is easily stepped over
+            try_crossings(pair, triangle, point, nearest.normal);
     }
     return bound;
 }
