@@ -42,7 +42,7 @@ static bool is_sharp(const Lattice *lattice, const Lists *node_faces, int face, 
     return false;
 }
 
-// A face that has only such nodes needs beads across it, or a body of its own outline slips in.
+// A face that has only such nodes needs a bead on it, or a body of its own outline slips in.
 static bool is_corner(const Lattice *lattice, const Lists *node_faces, int node) {
     int ridges = 0;
     for (int k = node_faces->starts[node]; k < node_faces->starts[node + 1]; k++) {
@@ -71,12 +71,13 @@ static void list_probes(const Lattice *lattice, const Lists *node_faces, SoftSur
     int count = surface->node_count = list_nodes(lattice, node_faces, false, 0, surface->probes);
     for (int k = 0; k < 3 * lattice->face_count; k++) {
         int a = lattice->faces[k / 3][k % 3], b = lattice->faces[k / 3][(k + 1) % 3];
-        if (a > b || !(is_sharp(lattice, node_faces, k / 3, a, b) ||
-                       (is_corner(lattice, node_faces, a) && is_corner(lattice, node_faces, b))))
+        bool is_ridge = a < b && is_sharp(lattice, node_faces, k / 3, a, b);
+        if (!is_ridge &&
+            !(a < b && is_corner(lattice, node_faces, a) && is_corner(lattice, node_faces, b)))
             continue;
         double length =
             vec3_length(vec3_sub(lattice->nodes[a], lattice->nodes[b])) / lattice->spacing;
-        int gaps = (int)clamp(round(BEAD_GAPS * length), 1, MOST_BEAD_GAPS);
+        int gaps = is_ridge ? (int)clamp(round(BEAD_GAPS * length), 1, MOST_BEAD_GAPS) : 2;
         double share = smaller(lattice->shares[a], lattice->shares[b]) * lattice->node_count / 2;
         for (int bead = 1; bead < gaps; bead++, count++)
             if (surface->probes)
