@@ -42,11 +42,12 @@ static void more_scenes_without_nodes_are_sound(void **state) {
 static void rare_scenes_are_sound(void **state) {
     (void)state;
     static const int SEEDS[] = {
-        832,  // nodes sink behind a sheet
-        963,  // a cord closes up within a bend
-        965,  // rigid bodies crush a soft one until its faces fold
-        1490, // a box's corner slides over the edge of a mesh
-        2550, // a mesh starts with a corner through a thin plate
+        832,   // nodes sink behind a sheet
+        963,   // a cord closes up within a bend
+        965,   // rigid bodies crush a soft one until its faces fold
+        1490,  // a box's corner slides over the edge of a mesh
+        2550,  // a mesh starts with a corner through a thin plate
+        11519, // friction wedges bodies together
     };
     Survey survey = {0};
     for (size_t k = 0; k < sizeof SEEDS / sizeof *SEEDS; k++)

@@ -192,6 +192,8 @@ bool resolve_impact(const Substep *step, double lookahead) {
         if (!add_joints_to_impact(step, problem, lookahead) || !solve(step, problem))
             return false;
         Work work = impulse_work(step, problem, 1, workspace->probe, step->frames);
+        if (!problem->exact)
+            work.total -= take_back(step, work.total);
         if (rebounding && !restitute(step, &work))
             return false;
         if (step->simulation->keeps_ledger)

@@ -92,6 +92,25 @@ static double joint_tension(const Substep *step, const SceneJoint *joint, double
     return sqrt(square);
 }
 
+// 1/s: of the faster of a bend's two segments. On slack cords, either may shrink to nothing.
+static double bending_rate(const Substep *step, const Linkage *linkage) {
+    double lengths[2], speeds[2];
+    for (int k = 0; k < 2; k++) {
+        Vec3 apart = {0};
+        for (int end = k; end <= k + 1; end++)
+            if (linkage->joint->bodies[end] != WORLD)
+                apart = vec3_add_scaled(apart, end == k ? -1 : 1,
+                                        step->frames[linkage->joint->bodies[end]].velocity.value);
+        speeds[k] = vec3_length(apart);
+        lengths[k] = vec3_length(
+            vec3_sub(linkage->ends[k + 1].position.value, linkage->ends[k].position.value));
+    }
+    double least = (lengths[0] + lengths[1]) / 1000;
+    return least > 0 ? larger(speeds[0] / larger(lengths[0], least),
+                              speeds[1] / larger(lengths[1], least))
+                     : 0;
+}
+
 double joint_pace(const Substep *step, const SceneJoint *joint) {
     Linkage linkage = linkage_at(NULL, step->model, joint, step->frames);
     double length = linkage_length(&linkage), spin = 0;
@@ -103,6 +122,8 @@ double joint_pace(const Substep *step, const SceneJoint *joint) {
             apart = vec3_add_scaled(apart, end ? 1 : -1, frame->velocity.value);
         }
     double rate = larger(spin, joint->kind->places ? 0 : vec3_length(apart) / length);
+    if (joint->kind->body_count == 3)
+        rate = larger(rate, bending_rate(step, &linkage));
     double swing = sqrt(step->pressing / length);
     double shiver = sqrt(joint_tension(step, joint, length) * joint_mobility(step, joint) / length);
     double *pace = &step->simulation->state.paces[joint - step->model->scene->joints];

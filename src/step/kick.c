@@ -5,7 +5,6 @@
 
 // More bending than this is no curvature: the contact has leapt, as across a rim that passes flat.
 static const double LEAPING = 0.3;
-static const double MOST_GAIN = 1e-4; // of the kinetic energy, in an approximate substep
 
 bool is_touching(const Substep *step, const Contact *contact) {
     double gap = contact->touch.gap.value / contact->size;
@@ -311,23 +310,20 @@ static void drift_island(const Substep *step, Real duration) {
     }
 }
 
-// Impulses that were not solved exactly may add energy, above all where a light body is crushed
-// between heavy ones. The island is slowed to take that back. Returns the J taken.
-static double take_back(const Substep *step, double gain) {
-    const Island *island = step->island;
-    double kinetic = 0;
-    for (const int *b = island->bodies; gain > 0 && b < island->bodies + island->body_count; b++)
-        if (step->model->bodies[*b].motion == MOTION_FREE)
-            kinetic += body_kinetic_energy(&step->model->bodies[*b], &step->frames[*b]);
-    if (!(kinetic > 0 && gain > MOST_GAIN * kinetic))
-        return 0;
-    Real share = real(sqrt(larger(0, 1 - gain / kinetic)));
-    for (const int *b = island->bodies; b < island->bodies + island->body_count; b++)
-        if (step->model->bodies[*b].motion == MOTION_FREE) {
-            step->frames[*b].velocity = real3_scale(step->tape, share, step->frames[*b].velocity);
-            step->frames[*b].spin = real3_scale(step->tape, share, step->frames[*b].spin);
-        }
-    return smaller(gain, kinetic);
+// Whether a kick's impulses may have added energy: they were not found exactly, or threw a body, as
+// they do where friction wedges it against the closing of an overlap.
+static bool is_suspect(const Substep *step, const Problem *problem, const Frame *before,
+                       const Frame *after) {
+    if (!problem->block_count || step->pile || !problem->exact)
+        return problem->block_count;
+    double fastest[2] = {100 * step->slow * step->slow, 0}; // squared
+    for (int k = 0; k < step->island->body_count; k++) {
+        int b = step->island->bodies[k];
+        fastest[0] =
+            larger(fastest[0], vec3_dot(before[b].velocity.value, before[b].velocity.value));
+        fastest[1] = larger(fastest[1], vec3_dot(after[b].velocity.value, after[b].velocity.value));
+    }
+    return fastest[1] > 2 * fastest[0] + pow(2 * step->pressing * step->h.value, 2);
 }
 
 bool finish_substep(Substep *step, Real duration, bool ends_in_impact) {
@@ -344,8 +340,8 @@ bool finish_substep(Substep *step, Real duration, bool ends_in_impact) {
         }
     }
     Work work = {0};
-    bool is_rough = step->pile || !workspace->first.exact;
-    if (booked || is_rough)
+    bool was_rough = is_suspect(step, &workspace->first, step->frames, workspace->kicked);
+    if (booked || was_rough)
         work = impulse_work(step, &workspace->first, share.value, step->frames, workspace->kicked);
     if (booked)
         book_loads(step, half.value, step->frames, workspace->kicked);
@@ -354,18 +350,22 @@ bool finish_substep(Substep *step, Real duration, bool ends_in_impact) {
     note_joint_angles(step);
     if (step->island->term_count || step->island->joint_count)
         find_loads(step, step->island->term_count ? workspace->probe : step->frames);
-    if (booked || is_rough)
+    if (booked || workspace->first.block_count)
         copy_frames(step->island, step->frames, workspace->kicked);
     if (!second_kick(step, half, share, ends_in_impact))
         return false;
+    bool is_rough =
+        was_rough || is_suspect(step, &workspace->second, workspace->kicked, step->frames);
     if (!booked && !is_rough)
         return true;
     Work more = impulse_work(step, &workspace->second, 1, workspace->kicked, step->frames);
+    // The result must not depend on whether the ledger is kept.
+    double gain = more.total + (was_rough ? work.total : 0);
     work = (Work){work.total + more.total, work.on_driven + more.on_driven};
     if (booked)
         book_loads(step, half.value, workspace->kicked, step->frames);
     if (is_rough)
-        work.total -= take_back(step, work.total);
+        work.total -= take_back(step, gain);
     if (booked)
         book_impulses(step, work);
     return true;

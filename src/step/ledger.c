@@ -5,6 +5,8 @@
 #include "step/joint_rows.h"
 #include "step/soft/soft_step.h"
 
+static const double MOST_GAIN = 1e-4; // of the kinetic energy, in an approximate substep
+
 double mean_power(Real3 linear, Real3 angular, const Frame *before, const Frame *after) {
     return (vec3_dot(linear.value, vec3_add(before->velocity.value, after->velocity.value)) +
             vec3_dot(angular.value, vec3_add(before->spin.value, after->spin.value))) /
@@ -37,6 +39,25 @@ void book_gain(State *state, double gain) {
     gain += state->surplus;
     state->surplus = larger(0, gain);
     state->dissipated += larger(0, -gain);
+}
+
+// Impulses that were not solved exactly may add energy, above all where a light body is crushed
+// between heavy ones.
+double take_back(const Substep *step, double gain) {
+    const Island *island = step->island;
+    double kinetic = 0;
+    for (const int *b = island->bodies; gain > 0 && b < island->bodies + island->body_count; b++)
+        if (step->model->bodies[*b].motion == MOTION_FREE)
+            kinetic += body_kinetic_energy(&step->model->bodies[*b], &step->frames[*b]);
+    if (!(kinetic > 0 && gain > MOST_GAIN * kinetic))
+        return 0;
+    Real share = real(sqrt(larger(0, 1 - gain / kinetic)));
+    for (const int *b = island->bodies; b < island->bodies + island->body_count; b++)
+        if (step->model->bodies[*b].motion == MOTION_FREE) {
+            step->frames[*b].velocity = real3_scale(step->tape, share, step->frames[*b].velocity);
+            step->frames[*b].spin = real3_scale(step->tape, share, step->frames[*b].spin);
+        }
+    return smaller(gain, kinetic);
 }
 
 void book_impulses(const Substep *step, Work work) {

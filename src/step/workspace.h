@@ -111,6 +111,8 @@ Work impulse_work(const Substep *step, const Problem *problem, double share, con
                   const Frame *after);
 void book_gain(State *state, double gain);
 double mean_power(Real3 linear, Real3 angular, const Frame *before, const Frame *after);
+// Slows the island by what its impulses gained, unless that is slight. Returns the J taken.
+double take_back(const Substep *step, double gain);
 void book_impulses(const Substep *step, Work work);
 void book_loads(const Substep *step, double duration, const Frame *before, const Frame *after);
 
