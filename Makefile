@@ -6,6 +6,8 @@
 #   make test       the quick tests; ONLY=test_api or ONLY=tests/python/test_rollout.py runs one
 #   make test-full  the slow tests too
 #   make sanitize   the quick C tests under AddressSanitizer and UBSan
+#   make test-threads  two threads with two models, under ThreadSanitizer
+#   make coverage   the share of src/'s lines that the quick tests run; fails under 90%
 #   make fuzz       each file reader under libFuzzer for FUZZ_SECONDS; ONLY=urdf fuzzes one
 #   make lint       format, clang-tidy, the direction of includes, ruff and mypy
 #   make venv       the Python environment, VENV; WITH names pyproject.toml's groups to put in it
@@ -79,7 +81,7 @@ test-python: configure-mpi
 	@scripts/python-environment $(VENV) test
 	@$(PYTEST) $(or $(ONLY),$(PYTHON_TESTS))
 
-test-full: test
+test-full: test test-threads
 	@$(COMPILE) slow_tests
 	@$(CTEST) --label-regex slow_tests
 	@scripts/install-packages $(SLOW_TEST_PACKAGES)
@@ -92,6 +94,23 @@ sanitize:
 	@ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1 \
 		$(MAKE) --no-print-directory test-c BUILD=$(BUILD)/sanitize \
 		CMAKE_FLAGS='$(CMAKE_FLAGS) -DVISVIVA_SANITIZE=ON -DCMAKE_BUILD_TYPE=RelWithDebInfo'
+
+.PHONY: test-threads coverage
+test-threads:
+	@scripts/install-packages libtsan2
+	@CFLAGS='-fsanitize=thread -O1 -g1' $(MAKE) --no-print-directory test-c ONLY=test_threads \
+		BUILD=$(BUILD)/threads CMAKE_FLAGS='$(CMAKE_FLAGS) -DCMAKE_BUILD_TYPE=None'
+
+# Threads would race on the counters, and locked ones are too slow for tests with time limits.
+coverage:
+	@scripts/python-environment $(VENV) coverage
+	@[ ! -d $(BUILD)/coverage ] || find $(BUILD)/coverage -name '*.gcda' -delete
+	@CFLAGS='--coverage -fprofile-update=single -O2' OMP_THREAD_LIMIT=1 \
+		$(MAKE) --no-print-directory test BUILD=$(BUILD)/coverage \
+		CMAKE_FLAGS='$(CMAKE_FLAGS) -DCMAKE_BUILD_TYPE=None'
+	@$(VENV)/bin/gcovr $(BUILD)/coverage/CMakeFiles/engine.dir --filter src/ -j $(JOBS) \
+		--gcov-ignore-parse-errors all --merge-mode-functions merge-use-line-min --merge-lines \
+		--txt $(BUILD)/coverage/lines.txt --print-summary --fail-under-line 90
 
 .PHONY: fuzz
 fuzz:

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 
 // Functions so marked get an AVX-512 and an AVX2 version, chosen when the program starts.
-#if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_ADDRESS__)
+#if defined(__x86_64__) && !defined(__clang__) && !__SANITIZE_ADDRESS__ && !__SANITIZE_THREAD__
 #define HOT_LOOP __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
 #else
 #define HOT_LOOP

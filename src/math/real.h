@@ -6,7 +6,7 @@
 #include "math/vector.h"
 
 // Checked code that is inlined everywhere takes minutes to compile.
-#ifdef __SANITIZE_ADDRESS__
+#if __SANITIZE_ADDRESS__ || __SANITIZE_THREAD__
 #define STAGE static inline
 #else
 #define STAGE static inline __attribute__((always_inline))
