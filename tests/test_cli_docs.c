@@ -3,8 +3,8 @@
 //   - A fenced block whose first line is `# NAME.EXT` is written to that file, less that line.
 //     Where it has `bodies:`, `visviva show` must accept it by the end of the page.
 //   - In a `console` block, lines that start with `$ visviva` or `$ build/` are run, with a short
-//     time limit on `fit`. They may go on after a backslash. Each must succeed, unless the next
-//     line shows an error (`visviva: ...`); then it must end with status 1 or 2.
+//     time limit on `fit` and `plan`. They may go on after a backslash. Each must succeed, unless
+//     the next line shows an error (`visviva: ...`); then it must end with status 1 or 2.
 #include <fnmatch.h>
 #include <glob.h>
 #include <stdlib.h>
@@ -19,11 +19,21 @@ static bool starts_with(const char *text, const char *start) {
     return text && strncmp(text, start, strlen(start)) == 0;
 }
 
-static void run_line(const char *command, const char *following) {
-    const char *fit = strstr(command, "visviva fit ");
-    int head = (int)(fit ? fit - command + strlen("visviva fit ") : strlen(command));
-    Outcome outcome =
-        shell_run("%.*s%s%s", head, command, fit ? "--time-limit 2 " : "", command + head);
+// Takes out a time limit that is too long for a test.
+static void drop_long_limit(char *command) {
+    char *flag = strstr(command, "--time-limit "), *end;
+    if (flag && strtod(flag + strlen("--time-limit "), &end) > 10)
+        memset(flag, ' ', (size_t)(end - flag));
+}
+
+static void run_line(char *command, const char *following) {
+    const char *fit = strstr(command, "visviva fit "), *plan = strstr(command, "visviva plan ");
+    const char *limit = fit ? "--time-limit 2 " : plan ? "--time-limit 1 " : "";
+    int head = (int)(fit    ? fit - command + strlen("visviva fit ")
+                     : plan ? plan - command + strlen("visviva plan ")
+                            : strlen(command));
+    drop_long_limit(command);
+    Outcome outcome = shell_run("%.*s%s%s", head, command, limit, command + head);
     bool shows_error =
         starts_with(following, "visviva: ") && !starts_with(following, "visviva: warning");
     if (shows_error ? outcome.status != 1 && outcome.status != 2 : outcome.status != 0)
