@@ -48,6 +48,7 @@ static void rare_scenes_are_sound(void **state) {
         1490,  // a box's corner slides over the edge of a mesh
         2550,  // a mesh starts with a corner through a thin plate
         11519, // friction wedges bodies together
+        14820, // a light linkage starts inside heavy bodies
     };
     Survey survey = {0};
     for (size_t k = 0; k < sizeof SEEDS / sizeof *SEEDS; k++)

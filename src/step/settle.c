@@ -4,7 +4,8 @@
 #include "step/settle_joints.h"
 #include "step/soft/soft_step.h"
 
-enum { MOST_PASSES = 100, PASSES_BEFORE_LIFT = 25, MOST_SEATING_PASSES = 6 };
+enum { MOST_PASSES = 120, PASSES_WITH_CONTACTS = 100, PASSES_BEFORE_LIFT = 25 };
+enum { MOST_SEATING_PASSES = 6 };
 static const double WIDEST_SEAT = 0.2; // of a contact's size
 
 static const double LARGEST_TURN = 0.5; // rad, in one pass
@@ -30,7 +31,7 @@ static double allowed_share(const Simulation *simulation, const Island *island, 
         const Body *body = &simulation->model->bodies[island->bodies[k]];
         const Frame *motion = &simulation->workspace->probe[island->bodies[k]];
         excess = larger(excess, vec3_length(motion->spin.value) / LARGEST_TURN);
-        if (pass < MOST_PASSES / 2 && body->part_count && island->pair_count > 1)
+        if (pass < PASSES_WITH_CONTACTS / 2 && body->part_count && island->pair_count > 1)
             excess = larger(excess, vec3_length(motion->velocity.value) /
                                         (LARGEST_SHIFT * body->parts->inner_radius));
     }
@@ -67,6 +68,8 @@ static bool push_apart(Simulation *simulation, const Island *island, double seat
     TapeMark mark = tape_mark(tape);
     if (!gather_contacts(tape, model, frames, island, WIDEST_SEAT, contacts))
         return false;
+    if (pass >= PASSES_WITH_CONTACTS) // joints come first, and whole linkages are parted afterwards
+        contacts->count = 0;
     bool misplaced = false;
     problem_clear(problem);
     for (const Contact *contact = contacts->items; contact < contacts->items + contacts->count;
