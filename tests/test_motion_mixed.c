@@ -48,6 +48,7 @@ static void rare_scenes_are_sound(void **state) {
         1490,  // a box's corner slides over the edge of a mesh
         2550,  // a mesh starts with a corner through a thin plate
         11519, // friction wedges bodies together
+        11817, // a soft body starts with nodes in both halves of a thin plate
         14820, // a light linkage starts inside heavy bodies
     };
     Survey survey = {0};

@@ -19,8 +19,8 @@ static Touch measure(const Shape *wall, Vec3 point, double margin) {
     return nearest;
 }
 
-// m: how far `to` lies behind the surface at which the edge enters the wall, if it comes out again
-// on the far side; otherwise 0.
+// m: how far `to` lies behind the surface at which the edge enters the wall, if it is nearer to
+// the far side; otherwise 0.
 static double depth_behind(const Shape *wall, Vec3 from, Vec3 to, Vec3 *normal) {
     double length = vec3_length(vec3_sub(to, from)), along = 0;
     for (int k = 0; k < MOST_ADVANCES && along < 1; k++) {
@@ -32,9 +32,10 @@ static double depth_behind(const Shape *wall, Vec3 from, Vec3 to, Vec3 *normal) 
         }
         Touch end = measure(wall, to, length);
         *normal = touch.normal.value;
-        bool emerges = end.gap.value > 0 ? vec3_dot(end.normal.value, *normal) < -0.9
-                                         : wall->mesh && !wall->mesh->surface.solid;
-        return k > 0 && emerges ? vec3_dot(vec3_sub(point, to), *normal) : 0;
+        bool is_sheet = wall->mesh && !wall->mesh->surface.solid;
+        bool emerges =
+            vec3_dot(end.normal.value, *normal) < -0.9 || (is_sheet && k > 0 && end.gap.value <= 0);
+        return emerges ? vec3_dot(vec3_sub(point, to), *normal) : 0;
     }
     return 0;
 }
