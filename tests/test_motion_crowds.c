@@ -7,6 +7,7 @@
 #include "step/simulation.h"
 #include "support/check.h"
 #include "support/motion.h"
+#include "support/overlap.h"
 
 typedef struct {
     int first, count;
@@ -33,20 +34,6 @@ static void advance(Simulation *simulation, double until) {
     Context context = {0};
     if (!simulation_advance(&context, simulation, until))
         fail_msg("%s", context.message);
-}
-
-static double depth_between(const Simulation *simulation, int a, int b) {
-    const Body *bodies = simulation->model->bodies;
-    double depth = 0;
-    for (int i = 0; i < bodies[a].part_count; i++)
-        for (int j = 0; j < bodies[b].part_count; j++) {
-            Shape first = place_part(NULL, &bodies[a].parts[i], &simulation->state.frames[a]);
-            Shape second = place_part(NULL, &bodies[b].parts[j], &simulation->state.frames[b]);
-            Manifold manifold;
-            collide(NULL, &first, &second, 0, &manifold);
-            depth = fmax(depth, -manifold.separation);
-        }
-    return depth;
 }
 
 static double deepest_overlap(const Simulation *simulation) {

@@ -9,6 +9,7 @@
 #include "support/check.h"
 #include "support/clock.h"
 #include "support/mixed_scene.h"
+#include "support/overlap.h"
 #include "support/soft.h"
 #include "support/weights.h"
 
@@ -25,20 +26,6 @@ static void set_watchdog(int seconds) {
     stop_requested = 0;
     signal(SIGVTALRM, request_stop);
     setitimer(ITIMER_VIRTUAL, &(struct itimerval){.it_value.tv_sec = seconds}, NULL);
-}
-
-static double depth_between(const Simulation *simulation, int a, int b) {
-    const Body *bodies = simulation->model->bodies;
-    double depth = 0;
-    for (int i = 0; i < bodies[a].part_count; i++)
-        for (int j = 0; j < bodies[b].part_count; j++) {
-            Shape first = place_part(NULL, &bodies[a].parts[i], &simulation->state.frames[a]);
-            Shape second = place_part(NULL, &bodies[b].parts[j], &simulation->state.frames[b]);
-            Manifold manifold;
-            collide(NULL, &first, &second, 0, &manifold);
-            depth = fmax(depth, -manifold.separation);
-        }
-    return depth;
 }
 
 static Vec3 center_of(const Simulation *simulation, int body) {
