@@ -2,6 +2,8 @@
 #include "step/joint_rows.h"
 
 static const double SWING_ANGLE = 0.03; // turned in a substep: the phase is right to 1e-4 a radian
+// Times the usual pace: enough for a link that carries a hundred million times its weight.
+static const double MOST_SHIVER = 2000;
 
 // A joint's one input is kept as the z of its dial's force or torque.
 static Real joint_input(const Substep *step, const SceneJoint *joint) {
@@ -90,6 +92,25 @@ static double joint_tension(const Substep *step, const SceneJoint *joint, double
     return sqrt(square);
 }
 
+// 1/s: of the faster of a bend's two segments. On slack cords, either may shrink to nothing.
+static double bending_rate(const Substep *step, const Linkage *linkage) {
+    double lengths[2], speeds[2];
+    for (int k = 0; k < 2; k++) {
+        Vec3 apart = {0};
+        for (int end = k; end <= k + 1; end++)
+            if (linkage->joint->bodies[end] != WORLD)
+                apart = vec3_add_scaled(apart, end == k ? -1 : 1,
+                                        step->frames[linkage->joint->bodies[end]].velocity.value);
+        speeds[k] = vec3_length(apart);
+        lengths[k] = vec3_length(
+            vec3_sub(linkage->ends[k + 1].position.value, linkage->ends[k].position.value));
+    }
+    double least = (lengths[0] + lengths[1]) / 1000;
+    return least > 0 ? larger(speeds[0] / larger(lengths[0], least),
+                              speeds[1] / larger(lengths[1], least))
+                     : 0;
+}
+
 double joint_pace(const Substep *step, const SceneJoint *joint) {
     Linkage linkage = linkage_at(NULL, step->model, joint, step->frames);
     double length = linkage_length(&linkage), spin = 0;
@@ -101,10 +122,15 @@ double joint_pace(const Substep *step, const SceneJoint *joint) {
             apart = vec3_add_scaled(apart, end ? 1 : -1, frame->velocity.value);
         }
     double rate = larger(spin, joint->kind->places ? 0 : vec3_length(apart) / length);
+    if (joint->kind->body_count == 3)
+        rate = larger(rate, bending_rate(step, &linkage));
     double swing = sqrt(step->pressing / length);
     double shiver = sqrt(joint_tension(step, joint, length) * joint_mobility(step, joint) / length);
-    double wanted =
-        larger(larger(rate, swing) / (SWING_ANGLE * step->simulation->haste), shiver / 0.2);
-    return hold_pace(&step->simulation->state.paces[joint - step->model->scene->joints], wanted,
-                     step->longest);
+    double *pace = &step->simulation->state.paces[joint - step->model->scene->joints];
+    double wanted = larger(rate, swing) / (SWING_ANGLE * step->simulation->haste);
+    // Over a very short substep, the least correction looks like a vast tension.
+    double usual = larger(wanted, 100);
+    double most = smaller(8 * larger(*pace, usual), MOST_SHIVER * usual);
+    wanted = larger(wanted, smaller(shiver / 0.2, most));
+    return hold_pace(pace, wanted, step->longest);
 }

@@ -217,9 +217,10 @@ void find_limit_hits(const Substep *step, double lookahead, bool *closing, bool 
 
 // The row's speed should be (its gap after the drift - its aim) / h. An error is closed in one
 // usual substep, as a contact's is, so the aim is what is left of it after this one.
-// Closing more than `most` at once would take a force that asks for ever shorter steps.
+// Closing more than `most` at once would take a force that asks for ever shorter steps; so would
+// closing, in a very short substep, what is only the `rounding` of places far from the origin.
 static double correct_bias(const Substep *step, const Block *block, Row *row, Real later,
-                           double most, const Frame *frames) {
+                           double most, double rounding, const Frame *frames) {
     Tape *tape = step->tape;
     Real aim = real(0);
     if (!step->pile || block->law == NORMAL_HOLDS) {
@@ -230,6 +231,8 @@ static double correct_bias(const Substep *step, const Block *block, Row *row, Re
     }
     Real bias = real_sub(tape, real_div(tape, real_sub(tape, later, aim), step->h),
                          row_velocity(tape, row, frames));
+    if (fabs(bias.value) * step->h.value < rounding)
+        bias.value = 0;
     double error = fabs(bias.value - row->bias.value) * step->h.value;
     row->bias = bias;
     return block->tight ? error : 0;
@@ -263,8 +266,9 @@ bool correct_joint_biases(const Substep *step, Problem *problem, const Frame *fr
                                   linkage_travel(&linkage, step->frames[joint->dial].angle),
                                   feature - FEATURE_LIMITS);
             double size = later->is_angle ? 1 : length;
+            double blur = rounding * size / length;
             wrong |= correct_bias(step, block, &problem->rows[block->row], later->value,
-                                  MOST_CLOSED * size, frames) > tolerance * size + rounding;
+                                  MOST_CLOSED * size, blur, frames) > tolerance * size + blur;
         }
     }
     return wrong;

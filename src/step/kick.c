@@ -133,8 +133,11 @@ static Real gap_bias(const Substep *step, const Contact *contact) {
     Real gap = contact->touch.gap;
     if (step->pile && gap.value > 0)
         return real_div(step->tape, gap, step->h);
-    if (gap.value < -GAP_HELD * contact->size)
-        gap = real(-GAP_HELD * contact->size);
+    // A light body that races makes substeps short, and its heavy neighbours must not be thrown.
+    double most = GAP_HELD * contact->size *
+                  smaller(1, 16 * step->usual / simulation_longest_step(step->simulation));
+    if (gap.value < -most)
+        gap = real(-most);
     return real_mul(step->tape, real_times(step->tape, 1 / (step->usual * step->usual), step->h),
                     gap);
 }
@@ -307,6 +310,22 @@ static void drift_island(const Substep *step, Real duration) {
     }
 }
 
+// Whether a kick's impulses may have added energy: they were not found exactly, or threw a body, as
+// they do where friction wedges it against the closing of an overlap.
+static bool is_suspect(const Substep *step, const Problem *problem, const Frame *before,
+                       const Frame *after) {
+    if (!problem->block_count || step->pile || !problem->exact)
+        return problem->block_count;
+    double fastest[2] = {100 * step->slow * step->slow, 0}; // squared
+    for (int k = 0; k < step->island->body_count; k++) {
+        int b = step->island->bodies[k];
+        fastest[0] =
+            larger(fastest[0], vec3_dot(before[b].velocity.value, before[b].velocity.value));
+        fastest[1] = larger(fastest[1], vec3_dot(after[b].velocity.value, after[b].velocity.value));
+    }
+    return fastest[1] > 2 * fastest[0] + pow(2 * step->pressing * step->h.value, 2);
+}
+
 bool finish_substep(Substep *step, Real duration, bool ends_in_impact) {
     Workspace *workspace = step->workspace;
     bool booked = step->simulation->keeps_ledger;
@@ -321,23 +340,33 @@ bool finish_substep(Substep *step, Real duration, bool ends_in_impact) {
         }
     }
     Work work = {0};
-    if (booked) {
+    bool was_rough = is_suspect(step, &workspace->first, step->frames, workspace->kicked);
+    if (booked || was_rough)
         work = impulse_work(step, &workspace->first, share.value, step->frames, workspace->kicked);
+    if (booked)
         book_loads(step, half.value, step->frames, workspace->kicked);
-    }
     note_joint_rates(step, workspace->kicked);
     drift_island(step, duration);
     note_joint_angles(step);
     if (step->island->term_count || step->island->joint_count)
         find_loads(step, step->island->term_count ? workspace->probe : step->frames);
-    if (booked)
+    if (booked || workspace->first.block_count)
         copy_frames(step->island, step->frames, workspace->kicked);
     if (!second_kick(step, half, share, ends_in_impact))
         return false;
-    if (booked) {
-        Work more = impulse_work(step, &workspace->second, 1, workspace->kicked, step->frames);
-        book_impulses(step, (Work){work.total + more.total, work.on_driven + more.on_driven});
+    bool is_rough =
+        was_rough || is_suspect(step, &workspace->second, workspace->kicked, step->frames);
+    if (!booked && !is_rough)
+        return true;
+    Work more = impulse_work(step, &workspace->second, 1, workspace->kicked, step->frames);
+    // The result must not depend on whether the ledger is kept.
+    double gain = more.total + (was_rough ? work.total : 0);
+    work = (Work){work.total + more.total, work.on_driven + more.on_driven};
+    if (booked)
         book_loads(step, half.value, workspace->kicked, step->frames);
-    }
+    if (is_rough)
+        work.total -= take_back(step, gain);
+    if (booked)
+        book_impulses(step, work);
     return true;
 }
