@@ -46,7 +46,8 @@ static void bad_input_leaves_nothing(void **state) {
     refuses("writes a folder", RENDER "--format vace -o out.mp4");
     refuses("takes no image", RENDER "--image ball.csv -o out.mp4");
     refuses("no picture", RENDER "--format ati --image ball.csv -o out");
-    refuses("is a file", RENDER "--format ati -o ball.csv");
+    write_text("taken", "");
+    refuses("is a file", RENDER "--format ati -o taken");
     refuses("would replace", RENDER "--format png --size 32x32 -o ball.csv");
     refuses("does not exist", RENDER "--format ati -o no/out");
     refuses("away.yaml:4: the camera sees no",

@@ -250,7 +250,7 @@ static void scenes_say_what_is_wrong(void **state) {
         {"", "{mesh: m.obj, up: x}", "\"x\""},
         {"", "{mesh: m.glb, up: z}", "always has y up"},
         {"", "{box: 1, scale: 2}", "scale"},
-        {"", "[{points: p.npy}]", "only a soft body"}};
+        {"", "[{points: p.npy}]", "a body's whole shape"}};
     for (size_t k = 0; k < sizeof CASES / sizeof *CASES; k++) {
         Text text = {0};
         text_add(&text, "bodies:\n  a: {shape: %s}\n", CASES[k][1]);

@@ -12,12 +12,13 @@ STAGE void multiply_tile(const double *a, int a_count, const double *b, int b_co
                          ptrdiff_t length, double *out, ptrdiff_t stride) {
     Quad sums[TILE_ROWS][TILE_COLUMNS] = {0};
     ptrdiff_t whole = length / LANES * LANES;
-    for (ptrdiff_t k = 0; k < whole; k += LANES)
+    for (ptrdiff_t k = 0; k < whole; k += LANES) {
 #pragma GCC unroll 4
         for (int i = 0; i < a_count; i++)
 #pragma GCC unroll 4
             for (int j = 0; j < b_count; j++)
                 sums[i][j] += *(const Quad *)&a[i * length + k] * *(const Quad *)&b[j * length + k];
+    }
 #pragma GCC unroll 4
     for (int i = 0; i < a_count; i++)
 #pragma GCC unroll 4
@@ -50,7 +51,7 @@ HOT_LOOP void multiply_rows(const double *a, int a_count, const double *b, int b
 STAGE void add_strip(const Vec3 *weights, const double *rows, int count, ptrdiff_t length,
                      int quads, double *out) {
     Quad sums[TILE_ROWS][3] = {0};
-    for (ptrdiff_t i = 0; i < count; i++)
+    for (ptrdiff_t i = 0; i < count; i++) {
 #pragma GCC unroll 4
         for (int k = 0; k < quads; k++) {
             Quad own = ((const Quad *)&rows[i * length])[k];
@@ -58,6 +59,7 @@ STAGE void add_strip(const Vec3 *weights, const double *rows, int count, ptrdiff
             sums[k][1] += weights[i].y * own;
             sums[k][2] += weights[i].z * own;
         }
+    }
 #pragma GCC unroll 4
     for (int k = 0; k < quads; k++)
 #pragma GCC unroll 4
