@@ -58,16 +58,6 @@ static void record_bounces(const char *path, int runs, uint64_t seed, Law *law) 
     fclose(file);
 }
 
-static double new_error(const char *scene) {
-    Outcome outcome = shell_run("visviva predict %s new.csv --observe 0.15 -o ahead.csv", scene);
-    assert_int_equal(outcome.status, 0);
-    outcome_free(&outcome);
-    json_t *score = shell_json(0, "visviva score ahead.csv new.csv");
-    double error = json_number_at(score, "errors/ball/position");
-    json_decref(score);
-    return error;
-}
-
 static void a_speed_dependent_rebound_is_learned(void **state) {
     (void)state;
     record_bounces("train.csv", 20, 1, softer_when_faster);
@@ -78,7 +68,8 @@ static void a_speed_dependent_rebound_is_learned(void **state) {
     json_t *fit = shell_json(0, "visviva fit scene.yaml train.csv -o fitted.yaml");
     assert_true(json_is_true(json_at(fit, "contact/learned")));
     json_decref(fit);
-    assert_below(new_error("fitted.yaml"), 0.3 * new_error("plain.yaml"));
+    assert_below(shell_forecast_error("fitted.yaml", "new.csv", 0.15, "errors/ball/position"),
+                 0.3 * shell_forecast_error("plain.yaml", "new.csv", 0.15, "errors/ball/position"));
 
     write_text("task.yaml", "duration: 0.8\nvary: {ball.position: {min: [0, 0.3], max: [0.1, 1]}}\n"
                             "goals: [{of: ball.velocity, target: [null, 1.85], time: {impact: "

@@ -10,8 +10,8 @@
 #include "support/shell.h"
 
 // Seconds are of processor time, which a busy machine does not stretch.
-#ifdef __SANITIZE_ADDRESS__ // it reserves terabytes of addresses
-#define CAPS "ulimit -t 5"
+#ifdef __SANITIZE_ADDRESS__ // it is slow, and reserves terabytes of addresses
+#define CAPS "ulimit -t 60"
 #else
 #define CAPS "ulimit -t 5; ulimit -v 4000000"
 #endif

@@ -32,11 +32,7 @@ static void record(const char *columns, int width, Motion *motion) {
 }
 
 static double predicted_error(const char *path) {
-    shell_succeed("visviva predict fitted.yaml check.csv --observe 0.2 -o ahead.csv");
-    json_t *score = shell_json(0, "visviva score ahead.csv check.csv");
-    double error = json_number_at(score, path);
-    json_decref(score);
-    return error;
+    return shell_forecast_error("fitted.yaml", "check.csv", 0.2, path);
 }
 
 // A rotor slowed by 0.3 rate^2.

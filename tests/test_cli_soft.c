@@ -79,13 +79,7 @@ static void record_throw(const char *path, int seed, double noise, double hidden
 }
 
 static double position_error(const char *scene) {
-    Outcome outcome = shell_run("visviva predict %s new.npz --observe 0.05 -o ahead.npz", scene);
-    assert_int_equal(outcome.status, 0);
-    outcome_free(&outcome);
-    json_t *score = shell_json(0, "visviva score ahead.npz new.npz");
-    double error = json_number_at(score, "errors/a/position");
-    json_decref(score);
-    return error;
+    return shell_forecast_error(scene, "new.npz", 0.05, "errors/a/position");
 }
 
 static void record_throws(void) {

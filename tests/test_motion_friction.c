@@ -172,7 +172,7 @@ static void test_a_staggered_tower_stands(void **state) {
 
 static void test_a_box_crosses_a_seam(void **state) {
     (void)state;
-    for (int k = 0; k < 30; k++) {
+    for (int k = 0; k < 100; k++) {
         double start = -0.3 - 0.0007 * k;
         Recording *run = simulate_text(
             1,

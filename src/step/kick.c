@@ -237,9 +237,12 @@ static bool lasts(const Substep *step, const Contact *contact, const Block *befo
         return before || contact->touch.gap.value < -GAP_TOUCHING * contact->size;
     if (!is_touching(step, contact))
         return false;
-    return before ||
-           (!ends_in_impact && remembers_parts(&step->workspace->memories, contact->key) &&
-            !find_contact(&step->workspace->contacts, contact->key));
+    if (before)
+        return true;
+    bool strikes =
+        ends_in_impact && fabs(contact_rate(contact, step->workspace->kicked)) > 1e-2 * step->slow;
+    return !strikes && remembers_parts(&step->workspace->memories, contact->key) &&
+           !find_contact(&step->workspace->contacts, contact->key);
 }
 
 // Where the first kick closed an overlap it may take back that push, so that no velocity is left.

@@ -68,3 +68,16 @@ double json_number_at(json_t *root, const char *path) {
         fail_msg("%s is not a number", path);
     return json_number_value(value);
 }
+
+double shell_forecast_error(const char *scene, const char *recording, double observed,
+                            const char *path) {
+    char command[512];
+    snprintf(command, sizeof command, "visviva predict %s %s --observe %g -o ahead.npz", scene,
+             recording, observed);
+    shell_succeed(command);
+    snprintf(command, sizeof command, "visviva score ahead.npz %s", recording);
+    json_t *score = shell_json(0, command);
+    double error = json_number_at(score, path);
+    json_decref(score);
+    return error;
+}

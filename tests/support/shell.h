@@ -23,3 +23,7 @@ json_t *shell_json(int status, const char *command);
 // The value at a path such as "parameters/mu/interval/0", which must exist.
 json_t *json_at(json_t *root, const char *path);
 double json_number_at(json_t *root, const char *path);
+
+// Predicts a recording from its first `observed` seconds, and returns the score's value at `path`.
+double shell_forecast_error(const char *scene, const char *recording, double observed,
+                            const char *path);
