@@ -146,7 +146,7 @@ static bool on_round(void *listener) {
 }
 
 // For a stage that gets this share of the time that is left.
-static Stint session_of(Trainer *trainer, const char *stage, double share) {
+static Stint stint_of(Trainer *trainer, const char *stage, double share) {
     double now = wall_seconds();
     return (Stint){now + share * (trainer->deadline - now), stage, on_round, trainer};
 }
@@ -185,7 +185,7 @@ static bool learn_object(Trainer *trainer, int index) {
         return true;
     Poses poses = trainer->corpus.objects[index];
     double share = 1. / (trainer->corpus.object_count - index);
-    Stint stint = session_of(trainer, "learning the object", share);
+    Stint stint = stint_of(trainer, "learning the object", share);
     Components components;
     Arena arena = {0};
     bool done = (thin_frames(&arena, &poses) && components_find(&arena, &poses, &components)) ||
@@ -193,9 +193,9 @@ static bool learn_object(Trainer *trainer, int index) {
     if (done && components.count == 0)
         done = FAIL_INPUT(context, "%s hardly moves; give poses that differ more", poses.name);
     if (done && is_new)
-        done = start_known(trainer, &poses, &components,
-                           session_of(trainer, "", share / 3).deadline) ||
-               FAIL_MEMORY(context);
+        done =
+            start_known(trainer, &poses, &components, stint_of(trainer, "", share / 3).deadline) ||
+            FAIL_MEMORY(context);
     if (done && (known->component_count != components.count ||
                  (!is_new && known->code_count != components.frame_count)))
         done = FAIL_INPUT(context, "the checkpoint does not suit %s; remove it", poses.name);
@@ -216,7 +216,7 @@ static bool train(Trainer *trainer, TrainingReport *report) {
     int known_count = count <= MOST_KNOWN_MESHES ? count : 0;
     report->object_count += trainer->corpus.generated_count;
     double share = known_count == 0 ? 1 : trainer->corpus.generated_count ? 0.7 : 0.2;
-    Stint stint = session_of(trainer, "training the transformers", share);
+    Stint stint = stint_of(trainer, "training the transformers", share);
     if (!model->schedule.finished &&
         !general_train(trainer->context, &trainer->corpus, &stint, !trainer->training->start,
                        model->network, &model->schedule))
