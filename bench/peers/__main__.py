@@ -64,7 +64,7 @@ def print_row(row: Row, race: Race, count: int) -> None:
     runners = [race.ours, *race.peers]
     laps = run_in_turn(runners, count)
     ours, *peers = (statistics.median(lap.seconds for lap in own) for own in laps)
-    lead = [row.work, f"**{min(peers) / ours:.1f}** (aim {row.aim:g})"]
+    lead = [row.work, f"**{min(peers) / ours:#.3g}** (aim {row.aim:g})"]
     for runner, own in zip(runners, laps, strict=True):
         cells = [*lead, runner.name, format_time(own), own[-1].accuracy]
         print("|", " | ".join(cells), "|", flush=True)
