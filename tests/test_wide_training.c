@@ -54,14 +54,6 @@ static void lessons_have_the_gradient_of_their_window(void **state) {
     check_lesson(LINKS(", units: tanh"));
 }
 
-static double total_cost(Shooting *shooting) {
-    shooting_survey(shooting);
-    double cost = 0;
-    for (int w = 0; w < shooting->count; w++)
-        cost += shooting->windows[w].cost;
-    return cost;
-}
-
 // The data come from other weights.
 static void adam_lowers_the_simulated_cost(void **state) {
     (void)state;
@@ -75,11 +67,11 @@ static void adam_lowers_the_simulated_cost(void **state) {
     assert_true(shooting_create(&context, &bench.arena, &bench.estimate, &shooting) &&
                 shooting_add_run(&shooting, bench.data.runs, false) &&
                 shooting_guess(&shooting, 0));
-    double before = total_cost(&shooting);
+    double before = shooting_total_cost(&shooting);
     assert_true(train_wide_potential(&shooting, 0, deadline_after(0, INFINITY), &hurried) &&
                 !hurried);
     assert_true(shooting_guess(&shooting, 0));
-    assert_below(total_cost(&shooting), 0.01 * before);
+    assert_below(shooting_total_cost(&shooting), 0.01 * before);
     bench_free(&bench);
 }
 

@@ -249,7 +249,7 @@ double shooting_merge(Shooting *shooting, bool shifted, bool force) {
     return share;
 }
 
-static double total_cost(Shooting *shooting) {
+double shooting_total_cost(Shooting *shooting) {
     shooting_survey(shooting);
     double cost = 0;
     for (int w = 0; w < shooting->count; w++)
@@ -265,7 +265,7 @@ static bool merge_and_fit(Shooting *shooting) {
     size_t size = (size_t)estimate->unknowns->count * sizeof(double);
     Shooting trial = *shooting;
     Merging merging = {&trial, ARENA_TAKE(arena, Merge, trial.count)};
-    double *coordinates = arena_take(arena, 1, size), limit = total_cost(shooting);
+    double *coordinates = arena_take(arena, 1, size), limit = shooting_total_cost(shooting);
     trial.windows = ARENA_TAKE(arena, Window, trial.count);
     if (!merging.merges || !coordinates || !trial.windows)
         return shooting_lacks_memory(shooting);
@@ -284,7 +284,7 @@ static bool merge_and_fit(Shooting *shooting) {
     memcpy(coordinates, estimate->unknowns->coordinates, size);
     bool merged = apply_merges(&trial, merging.merges, count, INFINITY);
     shooting_descend(&trial, 12, 3e-3);
-    if (!merged || !(total_cost(&trial) < limit) || trial.interrupted) {
+    if (!merged || !(shooting_total_cost(&trial) < limit) || trial.interrupted) {
         memcpy(estimate->unknowns->coordinates, coordinates, size);
         shooting_survey(shooting);
         return false;

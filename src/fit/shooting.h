@@ -58,5 +58,7 @@ bool shooting_descend(Shooting *shooting, int iterations, double tolerance);
 // noise.c
 // Updates every window's cost and residuals; returns whether any met an impact.
 bool shooting_survey(Shooting *shooting);
+// Surveys, and sums the windows' costs.
+double shooting_total_cost(Shooting *shooting);
 // Sets the noise from the residuals; returns the largest factor by which a deviation changed.
 double shooting_update_noise(Shooting *shooting);
